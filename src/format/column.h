@@ -1,0 +1,49 @@
+/*
+ * column.h
+ *	  Encodes the values of one column, for a group of rows, as a chunk of bytes.
+ *
+ * Values read back bit for bit. A chunk does not record its type or row count.
+ */
+#ifndef WIDECOL_COLUMN_H
+#define WIDECOL_COLUMN_H
+
+#include "lib/stringinfo.h"
+
+#define MAX_CHUNK_ROWS 1024
+
+/* How a value is held in a Datum. These numbers are stored on disk. */
+typedef enum ColumnClass
+{
+	COLUMN_INTEGER = 0, /* any other pass-by-value type; all 64 bits of the Datum are kept */
+	COLUMN_FLOAT4 = 1,
+	COLUMN_FLOAT8 = 2,
+	COLUMN_VARLENA = 3, /* neither compressed nor external; a header of 1 or 4 bytes */
+	COLUMN_FIXED = 4	/* passed by reference, "width" bytes long */
+} ColumnClass;
+
+typedef struct ColumnType
+{
+	uint8 class;  /* a ColumnClass */
+	uint8 align;  /* 1, 2, 4 or 8: what COLUMN_FIXED values and 4-byte varlena headers need */
+	uint16 width; /* for COLUMN_FIXED; otherwise 0 */
+} ColumnType;
+
+typedef enum EncodeEffort
+{
+	ENCODE_FAST, /* for the commit log, while a statement waits */
+	ENCODE_SMALL /* for runs */
+} EncodeEffort;
+
+/* Appends a chunk of 1 to MAX_CHUNK_ROWS rows to "out". "nulls" may be NULL if there are none. */
+extern void column_encode(StringInfo out, ColumnType type, const Datum *values, const bool *nulls,
+						  int nrows, EncodeEffort effort);
+
+/*
+ * Fills "values" and "nulls", each with room for "nrows"; a NULL's Datum is 0. Values passed by
+ * reference point into "chunk", which may have any alignment, or into CurrentMemoryContext.
+ * Returns false if the chunk is malformed. Reads nothing outside the chunk.
+ */
+extern bool column_decode(const char *chunk, size_t size, ColumnType type, int nrows, Datum *values,
+						  bool *nulls);
+
+#endif

@@ -1,0 +1,45 @@
+/*
+ * row_scan.h
+ *	  Reads the rows that a snapshot sees in a slice of a table, in key order, across ranges.
+ */
+#ifndef WIDECOL_ROW_SCAN_H
+#define WIDECOL_ROW_SCAN_H
+
+#include "executor/tuptable.h"
+#include "nodes/bitmapset.h"
+#include "utils/relcache.h"
+#include "utils/snapshot.h"
+
+#include "format/slice.h"
+#include "format/zone.h"
+#include "lsm/counters.h"
+#include "table/handle.h"
+
+typedef struct RowScan RowScan;
+
+/*
+ * The scan lives under CurrentMemoryContext. "wanted" has a flag per attribute, or is NULL for
+ * all; the other columns of a returned row read as NULL.
+ */
+extern RowScan *row_scan_begin(Relation relation, Snapshot snapshot, const bool *wanted,
+							   HandleUse handles);
+extern void row_scan_end(RowScan *scan);
+
+/* Lets later seeks skip rows that fail a filter; not all are skipped. The array is borrowed. */
+extern void row_scan_set_filters(RowScan *scan, const ZoneFilter *filters, int nfilters);
+
+/* Moves to just outside the first row of a slice, or the last. The slice is copied. */
+extern void row_scan_seek(RowScan *scan, const KeySlice *slice, bool backward);
+
+/* Reverses direction, at the row last returned or at the end of the slice if that was reached. */
+extern void row_scan_turn(RowScan *scan);
+
+/* "slot" is virtual or a row slot. Its values last until the next call on this scan. */
+extern bool row_scan_next(RowScan *scan, TupleTableSlot *slot);
+
+extern const ScanCounters *row_scan_counters(const RowScan *scan);
+
+/* How many different ranges the scan has read from. */
+extern int row_scan_ranges_read(const RowScan *scan);
+
+#endif
