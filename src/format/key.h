@@ -26,7 +26,7 @@ typedef enum KeyKind
 	KEY_FLOAT4, /* as do the two float kinds */
 	KEY_FLOAT8,
 	KEY_NUMERIC,
-	KEY_BYTES,	/* text, varchar, bytea */
+	KEY_BYTES,  /* text, varchar, bytea */
 	KEY_BPCHAR, /* trailing spaces do not count */
 	KEY_UUID,
 	KEY_DATE,
@@ -72,5 +72,8 @@ extern int64 key_read_token(const char *key);
 
 /* NULL sorts last in an ascending column and first in a descending one, as in ORDER BY. */
 extern void key_append_column(StringInfo key, const KeyColumn *column, Datum value, bool isnull);
+
+/* Appends the prefix that all the column's values but NULL begin with. */
+extern void key_append_not_null(StringInfo key, const KeyColumn *column);
 
 #endif
