@@ -1,0 +1,1 @@
+"""Measures widecol beside heap, on one private server in one run."""
