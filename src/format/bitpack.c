@@ -18,11 +18,9 @@ low_bits_mask(int width)
 void
 fill_words(uint64 *values, int count, uint64 value)
 {
-	int i = 0;
-
-	for (; i + 4 <= count; i += 4)
-		values[i] = values[i + 1] = values[i + 2] = values[i + 3] = value;
-	for (; i < count; i++)
+	for (; count >= 4; count -= 4, values += 4)
+		values[0] = values[1] = values[2] = values[3] = value;
+	for (int i = 0; i < count; i++)
 		values[i] = value;
 }
 

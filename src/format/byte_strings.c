@@ -51,31 +51,33 @@ load_half_word(const char *bytes)
 	return half;
 }
 
-/* Two strings of one size, up to 8 bytes, have the same hash only if they are equal. */
+/* A word that tells apart any two strings of one size, from 1 to 8 bytes. */
+static inline uint64
+load_short_string(const char *bytes, size_t size)
+{
+	if (size >= 4)
+		return load_half_word(bytes) | load_half_word(bytes + size - 4) << 32;
+	return (uint8) bytes[0] | (uint8) bytes[size / 2] << 8 | (uint8) bytes[size - 1] << 16;
+}
+
 static inline uint64
 hash_string(const char *bytes, size_t size)
 {
 	uint64 hash = 0;
 
-	if (size >= 8)
+	if (size <= 8)
+		return load_short_string(bytes, size) * HASH_MULTIPLIER;
+	for (size_t offset = 0; offset + 8 < size; offset += 8)
 	{
-		for (size_t offset = 0; offset + 8 < size; offset += 8)
-		{
-			hash = (hash ^ load_word(bytes + offset)) * HASH_MULTIPLIER;
-			hash ^= hash >> 32;
-		}
-		hash ^= load_word(bytes + size - 8);
+		hash = (hash ^ load_word(bytes + offset)) * HASH_MULTIPLIER;
+		hash ^= hash >> 32;
 	}
-	else if (size >= 4)
-		hash = load_half_word(bytes) | load_half_word(bytes + size - 4) << 32;
-	else
-		hash = (uint8) bytes[0] | (uint8) bytes[size / 2] << 8 | (uint8) bytes[size - 1] << 16;
-	return hash * HASH_MULTIPLIER;
+	return (hash ^ load_word(bytes + size - 8)) * HASH_MULTIPLIER;
 }
 
-/* Given that their hashes are equal, are "entry" and a value of "size" bytes? */
-static inline bool
-confirm_match(ColumnType type, Datum entry, Datum value, size_t size)
+/* "size" is that of "value". */
+static pg_attribute_always_inline bool
+value_equals(ColumnType type, Datum entry, Datum value, size_t size)
 {
 	const char *a = DatumGetPointer(entry);
 	const char *b = DatumGetPointer(value);
@@ -83,10 +85,10 @@ confirm_match(ColumnType type, Datum entry, Datum value, size_t size)
 	if (value_size(type, entry) != size)
 		return false;
 	if (size <= 8)
-		return true;
+		return load_short_string(a, size) == load_short_string(b, size);
 	if (size <= 16)
 		return load_word(a) == load_word(b) && load_word(a + size - 8) == load_word(b + size - 8);
-	return memcmp(a, b, size) == 0;
+	return a == b || memcmp(a, b, size) == 0;
 }
 
 /* Returns false if the values repeat too little for a dictionary to pay. */
@@ -99,19 +101,29 @@ build_dictionary(StringDictionary *dictionary, ColumnType type, const Datum *val
 	uint64 slot_mask = (UINT64CONST(1) << slot_bits) - 1;
 	int trial_values = effort == ENCODE_FAST ? FAST_TRIAL_VALUES : SMALL_TRIAL_VALUES;
 	int nentries = 0;
+	int code = -1;
 	size_t repeated_bytes = 0;
 
 	memset(slots, 0, sizeof(uint16) << slot_bits);
 	for (int i = 0; i < count; i++)
 	{
 		size_t size = value_size(type, values[i]);
-		uint64 hash = hash_string(DatumGetPointer(values[i]), size);
-		uint64 slot = hash >> (64 - slot_bits);
-		int code;
+		uint64 hash;
+		uint64 slot;
 
+		/* A run needs no lookups. */
+		if (i > 0 && value_equals(type, dictionary->entries[code], values[i], size))
+		{
+			repeated_bytes += size;
+			dictionary->codes[i] = code;
+			continue;
+		}
+
+		hash = hash_string(DatumGetPointer(values[i]), size);
+		slot = hash >> (64 - slot_bits);
 		while ((code = slots[slot] - 1) >= 0 &&
 			   !(dictionary->hashes[code] == hash &&
-				 confirm_match(type, dictionary->entries[code], values[i], size)))
+				 value_equals(type, dictionary->entries[code], values[i], size)))
 			slot = (slot + 1) & slot_mask;
 
 		if (code >= 0)

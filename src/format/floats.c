@@ -202,22 +202,17 @@ floats_encode(StringInfo out, ColumnClass class, const uint64 *values, int count
 	integers_encode(out, values, count, effort);
 }
 
-static void
+static pg_attribute_always_inline void
 join_decimals(ColumnClass class, uint64 *values, int count, double power)
 {
-	int i = 0;
-
 	/* Division is the slow step, and compilers do a pair of them in one instruction. */
-	if (class == COLUMN_FLOAT8)
+	for (; count >= 2; count -= 2, values += 2)
 	{
-		for (; i + 2 <= count; i += 2)
-		{
-			values[i] = digits_to_value(values[i], COLUMN_FLOAT8, power);
-			values[i + 1] = digits_to_value(values[i + 1], COLUMN_FLOAT8, power);
-		}
+		values[0] = digits_to_value(values[0], class, power);
+		values[1] = digits_to_value(values[1], class, power);
 	}
-	for (; i < count; i++)
-		values[i] = digits_to_value(values[i], class, power);
+	if (count > 0)
+		values[0] = digits_to_value(values[0], class, power);
 }
 
 static bool
@@ -227,7 +222,10 @@ decode_decimals(ChunkReader *reader, ColumnClass class, uint64 *values, int coun
 
 	if (scale < 0 || scale > MAX_SCALE || !integers_decode(reader, values, count))
 		return false;
-	join_decimals(class, values, count, powers_of_ten[scale]);
+	if (class == COLUMN_FLOAT4)
+		join_decimals(COLUMN_FLOAT4, values, count, powers_of_ten[scale]);
+	else
+		join_decimals(COLUMN_FLOAT8, values, count, powers_of_ten[scale]);
 	return true;
 }
 

@@ -62,21 +62,20 @@ static bool
 decode_deltas(ChunkReader *reader, uint64 *values, int count, int depth)
 {
 	uint64 sum;
-	int i = 1;
 
 	if (count < 2 || !read_signed_varint(reader, &sum) ||
 		!decode_sequence(reader, values + 1, count - 1, depth + 1))
 		return false;
 
-	values[0] = sum;
-	for (; i + 4 <= count; i += 4)
+	*values++ = sum;
+	for (count--; count >= 4; count -= 4, values += 4)
 	{
-		values[i] = sum += values[i];
-		values[i + 1] = sum += values[i + 1];
-		values[i + 2] = sum += values[i + 2];
-		values[i + 3] = sum += values[i + 3];
+		values[0] = sum += values[0];
+		values[1] = sum += values[1];
+		values[2] = sum += values[2];
+		values[3] = sum += values[3];
 	}
-	for (; i < count; i++)
+	for (int i = 0; i < count; i++)
 		values[i] = sum += values[i];
 	return true;
 }
@@ -91,6 +90,13 @@ decode_scaled(ChunkReader *reader, uint64 *values, int count, int depth)
 		!decode_sequence(reader, values, count, depth + 1))
 		return false;
 
+	for (; count >= 4; count -= 4, values += 4)
+	{
+		values[0] = base + values[0] * factor;
+		values[1] = base + values[1] * factor;
+		values[2] = base + values[2] * factor;
+		values[3] = base + values[3] * factor;
+	}
 	for (int i = 0; i < count; i++)
 		values[i] = base + values[i] * factor;
 	return true;

@@ -20,7 +20,10 @@
 /* Runs of this average length are taken without a contest: they are small and decode fastest. */
 #define LONG_RUN_VALUES 16
 
-#define MAX_SAMPLES 128
+/* A sequence that packs smaller than this is not worth sampling for outliers. */
+#define MIN_PATCHING_BITS 256
+
+#define MAX_SAMPLES 64
 #define MAX_DICTIONARY_BITS 8
 #define DICTIONARY_SLOT_BITS (MAX_DICTIONARY_BITS + 3)
 
@@ -105,14 +108,16 @@ write_patched(StringInfo out, const Sequence *sequence, Frame frame)
 	int count = sequence->count;
 	uint64 positions[MAX_CHUNK_ROWS];
 	uint64 high_bits[MAX_CHUNK_ROWS];
+	uint64 frame_size = UINT64CONST(1) << frame.width;
 	int npatches = 0;
 
 	for (int i = 0; i < count; i++)
 	{
 		positions[npatches] = i;
-		high_bits[npatches] = (uint64) ((int64) (values[i] - frame.base) >> frame.width);
-		npatches += high_bits[npatches] != 0;
+		npatches += values[i] - frame.base >= frame_size;
 	}
+	for (int i = 0; i < npatches; i++)
+		high_bits[i] = (uint64) ((int64) (values[positions[i]] - frame.base) >> frame.width);
 	for (int i = npatches - 1; i > 0; i--)
 		positions[i] -= positions[i - 1];
 
@@ -127,15 +132,15 @@ static pg_noinline void
 write_deltas(StringInfo out, const Sequence *sequence)
 {
 	const uint64 *values = sequence->values;
-	int ndeltas = sequence->count - 1;
+	int count = sequence->count;
 	uint64 deltas[MAX_CHUNK_ROWS];
 
-	for (int i = 0; i < ndeltas; i++)
-		deltas[i] = values[i + 1] - values[i];
+	for (int i = 1; i < count; i++)
+		deltas[i - 1] = values[i] - values[i - 1];
 
 	write_byte(out, TAG_DELTA);
 	write_signed_varint(out, values[0]);
-	encode_nested(out, sequence, deltas, ndeltas);
+	encode_nested(out, sequence, deltas, count - 1);
 }
 
 static pg_noinline void
@@ -213,12 +218,15 @@ try_scaled(StringInfo out, const Sequence *sequence)
 	uint64 quotients[MAX_CHUNK_ROWS];
 	int nstale = 0;
 
-	for (int i = 0; i < count && divisor.divisor > 1; i++)
+	/* Quotients found before the divisor last shrank are stale, and are redone afterwards. */
+	for (int i = 0; i < count; i++)
 	{
 		quotients[i] = exact_quotient(values[i] - base, divisor);
 		if (unlikely(quotients[i] > divisor.max_quotient))
 		{
 			divisor = exact_divisor(greatest_common_divisor(divisor.divisor, values[i] - base));
+			if (divisor.divisor == 1)
+				return false;
 			nstale = i + 1;
 		}
 	}
@@ -234,11 +242,24 @@ try_scaled(StringInfo out, const Sequence *sequence)
 	return true;
 }
 
+/* The most entries that a dictionary can have and still take less than "budget_bits". */
 static int
-dictionary_cost_bits(const Sequence *sequence, int nentries)
+affordable_entries(const Sequence *sequence, int budget_bits)
 {
-	return sequence->count * bit_length(nentries - 1) +
-		   nentries * bit_length(bounds_range(sequence->bounds)) + 2 * NESTING_BITS;
+	int entry_bits = bit_length(bounds_range(sequence->bounds));
+	int best = 0;
+
+	/* Codes of one bit are of no use: two distinct values would have been scaled. */
+	for (int code_bits = 2; code_bits <= MAX_DICTIONARY_BITS; code_bits++)
+	{
+		int spare_bits = budget_bits - 2 * NESTING_BITS - sequence->count * code_bits;
+		int nentries = Min(spare_bits / entry_bits, 1 << code_bits);
+
+		if (nentries <= best)
+			break;
+		best = nentries;
+	}
+	return best;
 }
 
 /* Writes nothing unless a dictionary is expected to take less than "budget_bits". */
@@ -248,10 +269,10 @@ try_dictionary(StringInfo out, const Sequence *sequence, int budget_bits)
 	uint16 slots[1 << DICTIONARY_SLOT_BITS]; /* an entry's index plus one, or 0 if free */
 	uint64 entries[1 << MAX_DICTIONARY_BITS];
 	uint64 codes[MAX_CHUNK_ROWS];
+	int max_entries = affordable_entries(sequence, budget_bits);
 	int nentries = 0;
 
-	/* Two distinct values would have been scaled. */
-	if (dictionary_cost_bits(sequence, 3) >= budget_bits)
+	if (max_entries == 0)
 		return false;
 
 	memset(slots, 0, sizeof(slots));
@@ -264,8 +285,7 @@ try_dictionary(StringInfo out, const Sequence *sequence, int budget_bits)
 			slot = (slot + 1) % lengthof(slots);
 		if (slots[slot] == 0)
 		{
-			if (nentries == lengthof(entries) ||
-				dictionary_cost_bits(sequence, nentries + 1) >= budget_bits)
+			if (nentries == max_entries)
 				return false;
 			entries[nentries++] = value;
 			slots[slot] = nentries;
@@ -290,12 +310,10 @@ choose_frames(const Sequence *sequence, Frame *frame, Frame *delta_frame)
 	uint64 sample[MAX_SAMPLES];
 	uint64 delta_sample[MAX_SAMPLES];
 
-	if (sequence->effort == ENCODE_FAST)
-	{
-		*frame = frame_covering(sequence->bounds, sequence->count);
-		*delta_frame = frame_covering(sequence->delta_bounds, ndeltas);
+	*frame = frame_covering(sequence->bounds, sequence->count);
+	*delta_frame = frame_covering(sequence->delta_bounds, ndeltas);
+	if (sequence->effort == ENCODE_FAST || frame->cost_bits < MIN_PATCHING_BITS)
 		return;
-	}
 
 	for (int i = 0; i < nsamples; i++)
 	{
@@ -327,6 +345,8 @@ try_nesting(StringInfo out, const Sequence *sequence, Frame covering)
 	int runs_bits;
 	int best_bits;
 
+	if (sequence->count < MIN_NESTING_VALUES || sequence->depth == MAX_INTEGER_DEPTH)
+		return false;
 	if (sequence->nruns * LONG_RUN_VALUES <= sequence->count)
 	{
 		write_runs(out, sequence);
@@ -377,8 +397,7 @@ encode_sequence(StringInfo out, const uint64 *values, int count, EncodeEffort ef
 
 	measure(&sequence);
 	covering = frame_covering(sequence.bounds, count);
-	if (count >= MIN_NESTING_VALUES && depth < MAX_INTEGER_DEPTH &&
-		try_nesting(out, &sequence, covering))
+	if (try_nesting(out, &sequence, covering))
 	{
 		int header_size = 3 + bit_length(Min(covering.base, 0 - covering.base)) / 7;
 

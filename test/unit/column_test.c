@@ -309,15 +309,19 @@ encode(const Column *column, EncodeEffort effort)
 {
 	bool has_nulls = memchr(column->nulls, true, column->nrows) != NULL;
 	StringInfoData out;
+	int prefix;
 
 	initStringInfo(&out);
-	appendStringInfoChar(&out, '#');
+
+	/* The buffer is nearly full, so that any write may be the one that has to enlarge it. */
+	prefix = out.maxlen - random_magnitude(6);
+	appendStringInfoSpaces(&out, prefix);
 	column_encode(&out, column->type, column->values, has_nulls || one_in(2) ? column->nulls : NULL,
 				  column->nrows, effort);
-	if (out.data[0] != '#' || out.data[out.len] != '\0')
+	if (out.data[prefix - 1] != ' ' || out.data[out.len] != '\0')
 		abort();
-	out.data++;
-	out.len--;
+	out.data += prefix;
+	out.len -= prefix;
 	return out;
 }
 
