@@ -100,7 +100,7 @@ write_packed(StringInfo out, const Sequence *sequence, Frame frame)
 	bitpack_encode(out, sequence->values, sequence->count, frame.base, frame.width);
 }
 
-/* The frame must leave out at least one value. */
+/* The frame must be at most MAX_NARROW_WIDTH wide. */
 static pg_noinline void
 write_patched(StringInfo out, const Sequence *sequence, Frame frame)
 {
@@ -115,6 +115,11 @@ write_patched(StringInfo out, const Sequence *sequence, Frame frame)
 	{
 		positions[npatches] = i;
 		npatches += values[i] - frame.base >= frame_size;
+	}
+	if (npatches == 0)
+	{
+		write_packed(out, sequence, frame);
+		return;
 	}
 	for (int i = 0; i < npatches; i++)
 		high_bits[i] = (uint64) ((int64) (values[positions[i]] - frame.base) >> frame.width);
