@@ -1,0 +1,62 @@
+"""Busy workers stand in the way of neither DROP DATABASE nor CREATE DATABASE."""
+
+import pytest
+
+from background import repeating
+from events import MANY, SMALL_MEMTABLES, Events
+from harness.server import wait_until
+from harness.session import Session
+
+
+@pytest.fixture
+def admin(start_server):
+    return Session(start_server(SMALL_MEMTABLES))
+
+
+def leave_workers_busy_in(server, database):
+    server.create_database(database)
+    with Session(server, database) as session:
+        events = Events(session).create()
+        events.insert(MANY)
+        with repeating(events.insert), session.another() as observer:
+            wait_until(lambda: observer.value(
+                """SELECT count(*) FROM pg_stat_activity
+                   WHERE backend_type = 'widecol worker' AND datname = current_database()"""),
+                "a worker to connect")
+    return events
+
+
+@pytest.mark.parametrize("other_load", [False, True], ids=["alone", "beside_other_load"])
+def test_drop_database(admin, other_load):
+    bystander = Events(admin.another()).create()
+    with repeating(*[bystander.insert] * other_load, pause_seconds=0.05):
+        for options in ("", "WITH (FORCE)"):
+            leave_workers_busy_in(admin.server, "doomed")
+            admin.execute(f"DROP DATABASE doomed {options}")
+    bystander.insert(MANY)
+    bystander.flush()
+    bystander.assert_intact()
+
+
+@pytest.mark.parametrize("strategy", ["wal_log", "file_copy"])
+def test_a_copy_of_a_database_has_the_rows_and_goes_its_own_way(admin, strategy):
+    loaded = leave_workers_busy_in(admin.server, "original")
+    admin.execute(f"CREATE DATABASE copied TEMPLATE original STRATEGY {strategy}")
+
+    original, copied = (loaded.seen_from(Session(admin.server, database))
+                        for database in ("original", "copied"))
+    copied.assert_intact()
+    original.insert(100)
+    copied.insert(10_000)
+    copied.compact()
+    original.assert_intact()
+    copied.assert_intact()
+
+
+def test_rename_database(admin):
+    loaded = leave_workers_busy_in(admin.server, "before")
+    admin.execute("ALTER DATABASE before RENAME TO after")
+    events = loaded.seen_from(Session(admin.server, "after"))
+    events.insert(10_000)
+    events.flush()
+    events.assert_intact()

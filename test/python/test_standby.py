@@ -1,0 +1,93 @@
+"""A streaming standby gives right answers while the primary flushes and compacts."""
+
+import psycopg2.errors
+import pytest
+
+from background import repeating
+from events import DEVICES, SMALL_MEMTABLES, Events, worker_total
+from harness.server import wait_until
+from harness.session import Session
+
+
+@pytest.fixture
+def events(start_server):
+    primary = start_server({**SMALL_MEMTABLES, "wal_consistency_checking": "widecol",
+                            "autovacuum": "off"})
+    events = Events(Session(primary)).create()
+    events.insert_in_batches(10_000)
+    return events
+
+
+@pytest.fixture
+def standby(sandbox, events):
+    standby = sandbox.start_standby(events.session.server, {"hot_standby_feedback": "on"})
+    wait_until(lambda: events.session.value("SELECT xmin FROM pg_replication_slots"), "feedback")
+    return standby
+
+
+def churn(events, rounds):
+    for number in range(rounds):
+        events.insert()
+        events.rewrite(f"device = {number % DEVICES}")
+        if number % 5 == 4:
+            events.compact()
+
+
+def test_reads_during_replay(events, standby):
+    replica = Events(Session(standby))
+    counts = []
+    with repeating(lambda: counts.append(replica.read_count())):
+        churn(events, 40)
+        standby.wait_for_replay_of(events.session.server)
+    assert counts == sorted(counts) and len(set(counts)) > 1
+    assert worker_total(events.session, "compactions") > 0
+    events.seen_from(replica.session).assert_intact()
+
+
+def test_an_open_cursor_outlasts_the_runs_that_it_started_on(events, standby):
+    events.compact()
+    standby.wait_for_replay_of(events.session.server)
+    replica = events.seen_from(Session(standby))
+    replica.session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+    replica.session.execute("DECLARE old CURSOR FOR SELECT seq FROM events")
+    seen = []
+    for _ in range(3):
+        seen += replica.session.column("FETCH 1500 FROM old")
+        churn(events, 10)
+        standby.wait_for_replay_of(events.session.server)
+    seen += replica.session.column("FETCH ALL FROM old")
+    assert sorted(seen) == list(range(replica.count))
+    replica.assert_rows()
+
+
+def test_without_feedback_an_old_snapshot_is_cancelled(sandbox, events):
+    primary = events.session.server
+    standby = sandbox.start_standby(primary, {"max_standby_streaming_delay": 0})
+    standby.wait_for_replay_of(primary)
+    replica = events.seen_from(Session(standby))
+    replica.session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+    replica.assert_rows()
+
+    events.session.execute("DELETE FROM events")
+    events.compact()
+    events.insert(1)  # Its commit sends the compaction's WAL on its way.
+    standby.wait_for_replay_of(primary)
+    with pytest.raises(psycopg2.OperationalError):
+        replica.read_count()
+    assert "conflict with recovery" in standby.log()
+
+
+def test_a_promoted_standby_takes_writes_and_starts_workers(events, standby):
+    churn(events, 7)
+    standby.wait_for_replay_of(events.session.server)
+    promoted = events.seen_from(Session(standby))
+    promoted.assert_rows()
+    with pytest.raises(psycopg2.errors.ReadOnlySqlTransaction):
+        promoted.flush()
+
+    assert promoted.session.value("SELECT pg_promote()")
+    with pytest.raises(psycopg2.errors.UniqueViolation):
+        promoted.session.execute("INSERT INTO events VALUES (5, 5)")
+    churn(promoted, 10)
+    wait_until(lambda: promoted.insert() or worker_total(promoted.session, "flushes"), "a worker")
+    promoted.assert_intact()
