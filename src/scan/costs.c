@@ -1,0 +1,101 @@
+/*
+ * costs.c
+ *	  What a scan costs.
+ *
+ * A scan pays for finding each partition, for each seek, and for the share of the table's pages
+ * and rows that lies within its slices. A row costs what heap's does; the saving is in the pages.
+ */
+#include "postgres.h"
+
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "utils/spccache.h"
+
+#include "scan/costs.h"
+
+/* In operator evaluations: about what the descent of a btree of two levels is charged. */
+#define SEEK_OPERATIONS 100
+
+/*
+ * Even an empty table has all its ranges to visit, and a plan may be kept while the table grows.
+ * This keeps a lookup cheaper than a full scan at any size.
+ */
+#define MIN_PAGES 10
+
+/* How often a parameterized scan will be repeated: cautiously, once per row of the least input. */
+static double
+count_loops(PlannerInfo *root, Relids outer)
+{
+	double loops = 0;
+	int relid = -1;
+
+	while ((relid = bms_next_member(outer, relid)) >= 0)
+	{
+		RelOptInfo *rel = root->simple_rel_array[relid];
+
+		if (rel != NULL && rel->rows > 0 && (loops == 0 || rel->rows < loops))
+			loops = rel->rows;
+	}
+	return Max(loops, 1);
+}
+
+/* The random reads of one scan. Repeated scans find some of their pages cached. */
+static double
+count_random_pages(const Path *path, const ScanSubject *subject, const Pruning *pruning,
+				   BlockNumber pages)
+{
+	double loops;
+
+	if (pruning->seeks == NIL)
+		return 0;
+	loops = count_loops(subject->root, PATH_REQ_OUTER(path));
+	return index_pages_fetched(pruning->npartitions * loops, pages, 0, subject->root) / loops;
+}
+
+/* The values that the scan seeks by are computed once, before the first row. */
+static Cost
+cost_values(PlannerInfo *root, const Pruning *pruning)
+{
+	Cost total = 0;
+	ListCell *cell;
+
+	foreach(cell, pruning->conditions)
+	{
+		QualCost cost;
+
+		cost_qual_eval_node(&cost, (Node *) ((Condition *) lfirst(cell))->value, root);
+		total += cost.startup + cost.per_tuple;
+	}
+	return total;
+}
+
+void
+cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning)
+{
+	PlannerInfo *root = subject->root;
+	RelOptInfo *rel = subject->rel;
+	BlockNumber pages = Max(rel->pages, MIN_PAGES);
+	Selectivity share = clauselist_selectivity(root, pruning->seeks, rel->relid, JOIN_INNER, NULL);
+	Cost seek_cost = SEEK_OPERATIONS * cpu_operator_cost;
+	double random_cost;
+	double sequential_cost;
+	QualCost filter;
+	Cost run_cost;
+
+	get_tablespace_page_costs(rel->reltablespace, &random_cost, &sequential_cost);
+	cost_qual_eval(&filter, pruning->filter, root);
+	path->rows = path->param_info ? path->param_info->ppi_rows : rel->rows;
+
+	path->startup_cost =
+		seek_cost + cost_values(root, pruning) + filter.startup + path->pathtarget->cost.startup;
+	if (pruning->seeks == NIL && !enable_seqscan)
+		path->startup_cost += disable_cost;
+
+	/* The floor on pages is for full scans only, or a lookup could pay for all of it too. */
+	run_cost = sequential_cost * (pruning->seeks == NIL ? pages : share * rel->pages);
+	run_cost += random_cost * count_random_pages(path, subject, pruning, pages);
+	run_cost += seek_cost * (pruning->nslices - 1);
+	run_cost += (cpu_tuple_cost + filter.per_tuple) * clamp_row_est(share * rel->tuples);
+	run_cost += path->pathtarget->cost.per_tuple * path->rows;
+	path->total_cost = path->startup_cost + run_cost;
+}

@@ -1,0 +1,13 @@
+/*
+ * costs.h
+ *	  What a scan costs.
+ */
+#ifndef WIDECOL_COSTS_H
+#define WIDECOL_COSTS_H
+
+#include "scan/pruning.h"
+
+/* Sets the rows and costs of a path whose target and parameterization are set. */
+extern void cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning);
+
+#endif

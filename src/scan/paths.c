@@ -1,0 +1,210 @@
+/*
+ * paths.c
+ *	  The ways to scan a widecol table that the planner may choose from.
+ *
+ * A path always prunes by every clause that it has. Paths differ in their direction, and in the
+ * other tables whose join clauses they have.
+ */
+#include "postgres.h"
+
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/rel.h"
+
+#include "scan/costs.h"
+#include "scan/ordering.h"
+#include "scan/paths.h"
+#include "scan/plan.h"
+#include "scan/system_columns.h"
+
+/* Past this many sets of outer tables, no more are made by combining others. */
+#define MAX_OUTER_SETS 32
+
+typedef struct ColumnSearch
+{
+	const ScanSubject *subject;
+	int attnum;
+} ColumnSearch;
+
+static void
+add_scan_path(const ScanSubject *subject, const PathChoices *choices, const Pruning *pruning,
+			  ParamPathInfo *parameters, List *pathkeys)
+{
+	CustomPath *path = makeNode(CustomPath);
+
+	path->path.pathtype = T_CustomScan;
+	path->path.parent = subject->rel;
+	path->path.pathtarget = subject->rel->reltarget;
+	path->path.param_info = parameters;
+	path->path.parallel_safe = subject->rel->consider_parallel;
+	path->path.pathkeys = pathkeys;
+	path->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION;
+	plan_prepare_path(path, choices);
+	cost_wide_scan(&path->path, subject, pruning);
+	add_path(subject->rel, &path->path);
+}
+
+static Pruning
+prune_with(const ScanSubject *subject, const ParamPathInfo *parameters)
+{
+	List *clauses = subject->rel->baserestrictinfo;
+
+	if (parameters != NULL)
+		clauses = list_concat_copy(clauses, parameters->ppi_clauses);
+	return pruning_from_clauses(subject, clauses);
+}
+
+static void
+add_plain_paths(const ScanSubject *subject, PathChoices choices)
+{
+	ParamPathInfo *parameters =
+		get_baserel_parampathinfo(subject->root, subject->rel, subject->rel->lateral_relids);
+	Pruning pruning = prune_with(subject, parameters);
+	List *reversed = ordering_pathkeys(subject, &pruning, true);
+
+	add_scan_path(subject, &choices, &pruning, parameters,
+				  ordering_pathkeys(subject, &pruning, false));
+	if (reversed != NIL)
+	{
+		choices.backward = true;
+		add_scan_path(subject, &choices, &pruning, parameters, reversed);
+	}
+}
+
+static bool
+member_is_column(PlannerInfo *root, RelOptInfo *rel, EquivalenceClass *class,
+				 EquivalenceMember *member, void *argument)
+{
+	const ColumnSearch *search = argument;
+	Var *var = expression_as_column(search->subject, member->em_expr);
+
+	return var != NULL && var->varattno == search->attnum;
+}
+
+static bool
+tests_key(const ScanSubject *subject, RestrictInfo *clause)
+{
+	List *conditions = conditions_of_clause(subject, clause);
+
+	return conditions != NIL &&
+		   ((Condition *) linitial(conditions))->comparison.position != POSITION_OUTSIDE_KEY;
+}
+
+/* The join clauses that could help to prune. */
+static List *
+key_join_clauses(const ScanSubject *subject)
+{
+	RelOptInfo *rel = subject->rel;
+	List *clauses = NIL;
+	ListCell *cell;
+
+	for (int position = 0; rel->has_eclass_joins && position < subject->layout.ncolumns; position++)
+	{
+		ColumnSearch search = {subject, subject->layout.columns[position].attnum};
+
+		clauses = list_concat(
+			clauses, generate_implied_equalities_for_column(subject->root, rel, member_is_column,
+															&search, rel->lateral_referencers));
+	}
+	foreach(cell, rel->joininfo)
+	{
+		if (join_clause_is_movable_to(lfirst(cell), rel) && tests_key(subject, lfirst(cell)))
+			clauses = lappend(clauses, lfirst(cell));
+	}
+	return clauses;
+}
+
+static List *
+append_new_set(List *sets, Relids set)
+{
+	ListCell *cell;
+
+	foreach(cell, sets)
+	{
+		if (bms_equal(lfirst(cell), set))
+			return sets;
+	}
+	return lappend(sets, set);
+}
+
+/* The sets of outer tables to try. A key may take its columns from several tables. */
+static List *
+outer_sets(const ScanSubject *subject)
+{
+	List *sets = NIL;
+	ListCell *cell;
+
+	foreach(cell, key_join_clauses(subject))
+	{
+		Relids outer =
+			bms_difference(lfirst_node(RestrictInfo, cell)->clause_relids, subject->rel->relids);
+		int nearlier = list_length(sets);
+
+		outer = bms_add_members(outer, subject->rel->lateral_relids);
+		sets = append_new_set(sets, outer);
+		for (int i = 0; i < nearlier && list_length(sets) < MAX_OUTER_SETS; i++)
+			sets = append_new_set(sets, bms_union(list_nth(sets, i), outer));
+	}
+	return sets;
+}
+
+static bool
+seeks_by_join(const Pruning *pruning, const ParamPathInfo *parameters)
+{
+	ListCell *cell;
+
+	foreach(cell, pruning->seeks)
+	{
+		if (list_member_ptr(parameters->ppi_clauses, lfirst(cell)))
+			return true;
+	}
+	return false;
+}
+
+static void
+add_join_paths(const ScanSubject *subject, const PathChoices *choices)
+{
+	ListCell *cell;
+
+	foreach(cell, outer_sets(subject))
+	{
+		ParamPathInfo *parameters =
+			get_baserel_parampathinfo(subject->root, subject->rel, lfirst(cell));
+		Pruning pruning = prune_with(subject, parameters);
+
+		if (parameters != NULL && seeks_by_join(&pruning, parameters))
+			add_scan_path(subject, choices, &pruning, parameters, NIL);
+	}
+}
+
+void
+paths_replace(const ScanSubject *subject, const RangeTblEntry *rte)
+{
+	RelOptInfo *rel = subject->rel;
+	PathChoices choices = {0};
+
+	if (rte->tablesample != NULL)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("TABLESAMPLE is not supported on widecol table \"%s\"",
+					   RelationGetRelationName(subject->relation)),
+				errhint("Filter by random(), or by a range of widecol.token() of the partition "
+						"key to sample whole partitions."));
+
+	pull_varattnos((Node *) rel->reltarget->exprs, rel->relid, &choices.returned);
+	choices.handles = system_columns_check(subject, rte, choices.returned);
+
+	rel->pathlist = NIL;
+	rel->partial_pathlist = NIL;
+	if (choices.handles != HANDLES_NONE)
+	{
+		/* A handle means nothing to another process. */
+		rel->consider_parallel = false;
+
+		/* Made anew, since a path that is now discarded may have displaced them. */
+		create_tidscan_paths(subject->root, rel);
+	}
+	add_plain_paths(subject, choices);
+	add_join_paths(subject, &choices);
+}

@@ -1,0 +1,54 @@
+/*
+ * plan.h
+ *	  Turns a path into a plan, and reads the plan back.
+ */
+#ifndef WIDECOL_PLAN_H
+#define WIDECOL_PLAN_H
+
+#include "nodes/extensible.h"
+
+#include "scan/comparison.h"
+#include "table/handle.h"
+
+#define WIDE_SCAN_NAME "WidecolScan"
+
+/* What a path settles, other than its clauses. */
+typedef struct PathChoices
+{
+	bool backward;
+	HandleUse handles;
+	Bitmapset *returned; /* attributes, offset as pull_varattnos does */
+} PathChoices;
+
+typedef enum ClauseGroup
+{
+	CLAUSES_TOKEN,
+	CLAUSES_PARTITION,
+	CLAUSES_CLUSTERING
+} ClauseGroup;
+
+#define CLAUSE_GROUPS (CLAUSES_CLUSTERING + 1)
+
+/* Borrows from the CustomScan. */
+typedef struct ScanPlan
+{
+	bool backward;
+	HandleUse handles;
+	const bool *wanted; /* a flag per attribute */
+
+	int ncomparisons;
+	const Comparison *comparisons;
+	List *values; /* an expression per comparison; NULL for a null test */
+
+	/* The clauses that the scan seeks by, for EXPLAIN and EvalPlanQual. */
+	List *clauses[CLAUSE_GROUPS];
+} ScanPlan;
+
+extern const CustomScanMethods wide_scan_methods;
+
+/* Gives a path its methods and private data. */
+extern void plan_prepare_path(CustomPath *path, const PathChoices *choices);
+
+extern ScanPlan plan_read(const CustomScan *scan);
+
+#endif

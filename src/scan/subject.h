@@ -1,0 +1,26 @@
+/*
+ * subject.h
+ *	  The table whose scan is being planned.
+ */
+#ifndef WIDECOL_SUBJECT_H
+#define WIDECOL_SUBJECT_H
+
+#include "nodes/pathnodes.h"
+
+#include "table/table.h"
+
+typedef struct ScanSubject
+{
+	PlannerInfo *root;
+	RelOptInfo *rel;
+	Relation relation; /* open for as long as this is used */
+	KeyLayout layout;
+} ScanSubject;
+
+static inline ScanSubject
+scan_subject(PlannerInfo *root, RelOptInfo *rel, Relation relation)
+{
+	return (ScanSubject){root, rel, relation, wide_table_get(relation)->ring->layout};
+}
+
+#endif
