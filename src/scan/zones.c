@@ -17,15 +17,13 @@ zones_can_apply(const Comparison *comparison)
 	{
 		case KEY_INT2:
 		case KEY_INT4:
-		case KEY_DATE:
-		case KEY_FLOAT4:
-			return true;
 		case KEY_INT8:
+		case KEY_FLOAT4:
+		case KEY_FLOAT8:
+		case KEY_DATE:
 		case KEY_TIME:
 		case KEY_TIMESTAMP:
-		case KEY_FLOAT8:
-			/* Only values that are passed by value have zones. */
-			return FLOAT8PASSBYVAL;
+			return true;
 		default:
 			return false;
 	}
