@@ -18,7 +18,7 @@ typedef enum ColumnClass
 	COLUMN_FLOAT4 = 1,
 	COLUMN_FLOAT8 = 2,
 	COLUMN_VARLENA = 3, /* neither compressed nor external; a header of 1 or 4 bytes */
-	COLUMN_FIXED = 4	/* passed by reference, "width" bytes long */
+	COLUMN_FIXED = 4    /* passed by reference, "width" bytes long */
 } ColumnClass;
 
 typedef struct ColumnType

@@ -1,0 +1,100 @@
+/*
+ * bloom.c
+ *	  A blocked Bloom filter of the partitions in a run.
+ */
+#include "postgres.h"
+
+#include "port/pg_bitutils.h"
+
+#include "format/bloom.h"
+#include "format/chunk.h"
+#include "format/key.h"
+
+#define FILTER_BYTES (BLOOM_BLOCK_BYTES - PIECE_TRAILER_BYTES)
+#define FILTER_BITS (FILTER_BYTES * 8)
+#define BITS_PER_PARTITION 10
+#define PROBES 6
+
+/* 64 MB. A run with more partitions than this suits gets more false positives. */
+#define MAX_BLOCKS (1 << 20)
+
+static uint32
+blocks_for(uint64 npartitions)
+{
+	return pg_nextpower2_32(Min(npartitions * BITS_PER_PARTITION / FILTER_BITS + 1, MAX_BLOCKS));
+}
+
+/* Steps a multiplicative generator, and scales its high half to a bit of the block. */
+static int
+next_bit(uint64 *state)
+{
+	*state *= HASH_MULTIPLIER;
+	return (int) (((*state >> 32) * (uint64) FILTER_BITS) >> 32);
+}
+
+uint64
+bloom_hash(const char *key)
+{
+	/* A token is a hash already. Folding it serves the regular tokens of tables with no key. */
+	uint64 token = (uint64) key_read_token(key);
+
+	return token ^ (token >> 32);
+}
+
+void
+bloom_begin(BloomBuilder *builder, uint64 max_partitions)
+{
+	builder->nblocks = blocks_for(max_partitions);
+	builder->npartitions = 0;
+	builder->blocks = palloc0((size_t) builder->nblocks * BLOOM_BLOCK_BYTES);
+}
+
+void
+bloom_add(BloomBuilder *builder, uint64 hash)
+{
+	uint8 *block =
+		builder->blocks + (size_t) bloom_block_number(hash, builder->nblocks) * BLOOM_BLOCK_BYTES;
+
+	for (int i = 0; i < PROBES; i++)
+	{
+		int bit = next_bit(&hash);
+
+		block[bit / 8] |= 1 << (bit % 8);
+	}
+	builder->npartitions++;
+}
+
+void
+bloom_finish(BloomBuilder *builder)
+{
+	while (builder->nblocks > blocks_for(builder->npartitions))
+	{
+		size_t half;
+
+		builder->nblocks /= 2;
+		half = (size_t) builder->nblocks * BLOOM_BLOCK_BYTES;
+		for (size_t i = 0; i < half; i++)
+			builder->blocks[i] |= builder->blocks[half + i];
+	}
+
+	for (size_t i = 0; i < builder->nblocks; i++)
+	{
+		uint8 *block = builder->blocks + i * BLOOM_BLOCK_BYTES;
+		pg_crc32c crc = checksum_bytes(block, FILTER_BYTES);
+
+		memcpy(block + FILTER_BYTES, &crc, sizeof(crc));
+	}
+}
+
+bool
+bloom_block_contains(const char *block, uint64 hash)
+{
+	for (int i = 0; i < PROBES; i++)
+	{
+		int bit = next_bit(&hash);
+
+		if ((block[bit / 8] & (1 << (bit % 8))) == 0)
+			return false;
+	}
+	return true;
+}

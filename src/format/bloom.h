@@ -1,0 +1,38 @@
+/*
+ * bloom.h
+ *	  A blocked Bloom filter of the partitions in a run.
+ *
+ * Each block is a piece of its own, so a lookup reads and checks one cache line.
+ */
+#ifndef WIDECOL_BLOOM_H
+#define WIDECOL_BLOOM_H
+
+#include "format/piece.h"
+
+#define BLOOM_BLOCK_BYTES 64
+
+typedef struct BloomBuilder
+{
+	uint32 nblocks; /* a power of two */
+	uint64 npartitions;
+	uint8 *blocks;
+} BloomBuilder;
+
+/* Identifies a partition, given the start of its key. */
+extern uint64 bloom_hash(const char *key);
+
+extern void bloom_begin(BloomBuilder *builder, uint64 max_partitions);
+extern void bloom_add(BloomBuilder *builder, uint64 hash);
+
+/* Shrinks the filter to suit the partitions that were added, and seals its blocks. */
+extern void bloom_finish(BloomBuilder *builder);
+
+static inline uint32
+bloom_block_number(uint64 hash, uint32 nblocks)
+{
+	return (uint32) hash & (nblocks - 1);
+}
+
+extern bool bloom_block_contains(const char *block, uint64 hash);
+
+#endif

@@ -1,0 +1,130 @@
+/*
+ * entry.c
+ *	  Builds and takes apart positions.
+ */
+#include "postgres.h"
+
+#include "port/pg_bswap.h"
+
+#include "format/entry.h"
+
+#define VERSION_BYTES (TIEBREAKER_BYTES + GENERATION_BYTES)
+
+static uint64
+read_big_endian(const char *source, int width)
+{
+	uint64 bits = 0;
+
+	memcpy((char *) &bits + sizeof(bits) - width, source, width);
+	return pg_ntoh64(bits);
+}
+
+static void
+write_big_endian(char *target, int width, uint64 value)
+{
+	uint64 bits = pg_hton64(value);
+
+	memcpy(target, (char *) &bits + sizeof(bits) - width, width);
+}
+
+uint64
+position_tiebreaker(const Position *position)
+{
+	return read_big_endian(position->data + position_key_length(position), TIEBREAKER_BYTES);
+}
+
+uint64
+position_generation(const Position *position)
+{
+	return MAX_GENERATION -
+		   read_big_endian(position->data + position_chain_length(position), GENERATION_BYTES);
+}
+
+void
+position_set_version(Position *position, uint64 tiebreaker, uint64 generation)
+{
+	write_big_endian(position->data + position_key_length(position), TIEBREAKER_BYTES, tiebreaker);
+	write_big_endian(position->data + position_chain_length(position), GENERATION_BYTES,
+					 MAX_GENERATION - generation);
+}
+
+Position *
+position_copy(const Position *position)
+{
+	return memcpy(palloc(position_size(position)), position, position_size(position));
+}
+
+Position *
+position_save(StringInfo buffer, const Position *position)
+{
+	resetStringInfo(buffer);
+	appendBinaryStringInfo(buffer, (const char *) position, (int) position_size(position));
+	return (Position *) buffer->data;
+}
+
+void
+position_builder_init(PositionBuilder *builder, const KeyLayout *layout)
+{
+	builder->layout = layout;
+	builder->partition_length = 0;
+	initStringInfo(&builder->bytes);
+}
+
+static void
+append_columns(PositionBuilder *builder, int first, int end, const Datum *values, const bool *nulls)
+{
+	for (int i = first; i < end; i++)
+		key_append_column(&builder->bytes, &builder->layout->columns[i], values[i], nulls[i]);
+}
+
+/* Leaves exactly the token and the partition columns in the builder's bytes. */
+static void
+build_partition(PositionBuilder *builder, const Datum *values, const bool *nulls, int64 token)
+{
+	int npartition = builder->layout->npartition;
+	bool comparable = npartition > 0;
+	bool same = builder->partition_length > 0;
+
+	for (int i = 0; i < npartition; i++)
+	{
+		comparable &= !nulls[i];
+		same = same && builder->partition[i] == values[i];
+		builder->partition[i] = values[i];
+	}
+	if (comparable && same)
+	{
+		builder->bytes.len = builder->partition_length;
+		return;
+	}
+
+	if (npartition > 0)
+		token = key_token(builder->layout->columns, npartition, values, nulls);
+	resetStringInfo(&builder->bytes);
+	key_append_token(&builder->bytes, token);
+	append_columns(builder, 0, npartition, values, nulls);
+	builder->partition_length = comparable ? builder->bytes.len : 0;
+}
+
+Position *
+position_build(PositionBuilder *builder, const Datum *values, const bool *nulls, int64 token)
+{
+	StringInfo bytes = &builder->bytes;
+	int partition_length;
+	Position *position;
+
+	build_partition(builder, values, nulls, token);
+	partition_length = bytes->len;
+	append_columns(builder, builder->layout->npartition, builder->layout->ncolumns, values, nulls);
+	if (bytes->len > MAX_KEY_BYTES)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("key size %d exceeds maximum %d for a widecol table", bytes->len,
+							   MAX_KEY_BYTES),
+						errhint("Use a hash of the long value as the key.")));
+
+	position = palloc(offsetof(Position, data) + bytes->len + VERSION_BYTES);
+	position->length = bytes->len + VERSION_BYTES;
+	position->partition_length = partition_length;
+	memcpy(position->data, bytes->data, bytes->len);
+	position_set_version(position, 0, 0);
+	return position;
+}

@@ -1,0 +1,172 @@
+/*
+ * entry.h
+ *	  Entries, which logs, memtables and runs hold, and the positions that order them.
+ *
+ * A position is a key, a tiebreaker and a generation. The entries that share a key and a
+ * tiebreaker form a chain: one row's locks, then its history from newest to oldest. The
+ * tiebreaker tells apart rows with equal keys. An entry's position never changes.
+ */
+#ifndef WIDECOL_ENTRY_H
+#define WIDECOL_ENTRY_H
+
+#include "format/column.h"
+#include "format/key.h"
+#include "format/slice.h"
+
+#define TIEBREAKER_BYTES 6
+#define GENERATION_BYTES 6
+#define MAX_GENERATION ((UINT64CONST(1) << (8 * GENERATION_BYTES)) - 1)
+
+/* Generations from here up belong to locks, and spell out their transaction and mode. */
+#define FIRST_LOCK_GENERATION (UINT64CONST(1) << (8 * GENERATION_BYTES - 1))
+#define LOCK_MODE_BITS 2
+
+typedef struct Position
+{
+	uint16 length;
+	uint16 partition_length; /* the token and the partition columns */
+	char data[FLEXIBLE_ARRAY_MEMBER];
+} Position;
+
+/* These numbers are stored on disk. */
+typedef enum EntryKind
+{
+	/* Versions, which hold a whole row. */
+	ENTRY_INSERT = 0,
+	ENTRY_UPDATE = 1,
+	ENTRY_EXCLUSIVE_UPDATE = 2, /* one that conflicts with FOR KEY SHARE */
+
+	/* Tombstones. These and locks hold only the key columns. */
+	ENTRY_DELETE = 3,
+	ENTRY_REKEY = 4, /* the row goes on under another key, at its successor */
+	ENTRY_MOVE = 5,  /* the row went to another partition of a partitioned table */
+
+	ENTRY_LOCK = 6
+} EntryKind;
+
+typedef struct Entry
+{
+	Position *position;
+	EntryKind kind;
+	TransactionId xid; /* invalid once frozen */
+	CommandId cid;
+	struct varlena *successor; /* a Position, or NULL */
+
+	/* Columns that the table gained later are not among these. */
+	int natts;
+	const ColumnType *types;
+	Datum *values;
+	bool *nulls;
+} Entry;
+
+static inline bool
+kind_is_version(EntryKind kind)
+{
+	return kind <= ENTRY_EXCLUSIVE_UPDATE;
+}
+
+static inline bool
+kind_is_tombstone(EntryKind kind)
+{
+	return kind >= ENTRY_DELETE && kind <= ENTRY_MOVE;
+}
+
+/* What an entry adds to the number of rows in the table. */
+static inline int
+kind_net_rows(EntryKind kind)
+{
+	return (kind == ENTRY_INSERT) - kind_is_tombstone(kind);
+}
+
+static inline bool
+column_is_by_value(ColumnType type)
+{
+	return type.class != COLUMN_VARLENA && type.class != COLUMN_FIXED;
+}
+
+/* The size of a value that is passed by reference. */
+static inline size_t
+column_value_size(ColumnType type, Datum value)
+{
+	return type.class == COLUMN_FIXED ? type.width : VARSIZE_ANY(DatumGetPointer(value));
+}
+
+static inline size_t
+position_size(const Position *position)
+{
+	return offsetof(Position, data) + position->length;
+}
+
+static inline int
+position_chain_length(const Position *position)
+{
+	return position->length - GENERATION_BYTES;
+}
+
+static inline int
+position_key_length(const Position *position)
+{
+	return position_chain_length(position) - TIEBREAKER_BYTES;
+}
+
+/* No position is a prefix of another, so the shorter length decides nothing. */
+static inline int
+position_compare(const Position *a, const Position *b)
+{
+	return memcmp(a->data, b->data, Min(a->length, b->length));
+}
+
+static inline bool
+position_is_below(const Position *position, const KeyCut *cut)
+{
+	return key_is_below_cut(position->data, position->length, cut);
+}
+
+static inline bool
+positions_share_chain(const Position *a, const Position *b)
+{
+	return a->length == b->length && memcmp(a->data, b->data, position_chain_length(a)) == 0;
+}
+
+static inline bool
+positions_share_key(const Position *a, const Position *b)
+{
+	return a->length == b->length && memcmp(a->data, b->data, position_key_length(a)) == 0;
+}
+
+/* The positions that begin with the first "length" bytes of this one. The result borrows them. */
+static inline KeySlice
+position_slice(const Position *position, int length)
+{
+	return (KeySlice){.low = {position->data, length, false},
+					  .high = {position->data, length, true},
+					  .partition_length = position->partition_length};
+}
+
+extern uint64 position_tiebreaker(const Position *position);
+extern uint64 position_generation(const Position *position);
+extern void position_set_version(Position *position, uint64 tiebreaker, uint64 generation);
+extern Position *position_copy(const Position *position);
+
+/* Copies into a buffer that is used again and again. */
+extern Position *position_save(StringInfo buffer, const Position *position);
+
+/* Builds positions, hashing a partition key only when it differs from the one before. */
+typedef struct PositionBuilder
+{
+	const KeyLayout *layout;
+	StringInfoData bytes;
+	int partition_length;
+	Datum partition[MAX_KEY_COLUMNS];
+} PositionBuilder;
+
+extern void position_builder_init(PositionBuilder *builder, const KeyLayout *layout);
+
+/*
+ * Allocates the position of a row's first version. values[i] belongs to the layout's i'th column,
+ * and must stay as it is while the builder is used. "token" counts only if there are no columns.
+ */
+extern Position *position_build(PositionBuilder *builder, const Datum *values, const bool *nulls,
+								int64 token);
+
+#endif

@@ -1,0 +1,43 @@
+/*
+ * file.h
+ *	  A table's file: its pages, and the locks that are named after them.
+ */
+#ifndef WIDECOL_FILE_H
+#define WIDECOL_FILE_H
+
+#include "storage/bufmgr.h"
+#include "storage/lockdefs.h"
+#include "utils/relcache.h"
+
+#define METAPAGE_BLOCK 0
+
+/*
+ * These are heavyweight locks, so that they may be held across I/O and waits can be cancelled.
+ * A process takes them in this order, and never waits for a transaction while it holds one.
+ */
+typedef enum FileLock
+{
+	LOCK_COMPACT = 1, /* on a range's manifest: replacing its runs */
+	LOCK_FLUSH,       /* on a range's manifest: turning its sealed log into runs */
+	LOCK_APPEND,      /* on a range's manifest: checking for conflicts and appending to its log */
+	LOCK_ALLOCATE,    /* on the metapage: claiming free pages */
+
+	/* Not one of the above: the queue of those who wait for a row, named by a hash of its key. */
+	LOCK_ROW_QUEUE
+} FileLock;
+
+extern void file_lock(Relation relation, BlockNumber block, FileLock lock);
+extern void file_unlock(Relation relation, BlockNumber block, FileLock lock);
+
+/* Makes the file at least "nblocks" long. Call with no buffer locked. */
+extern void file_extend(Relation relation, BlockNumber nblocks);
+
+/* Returns the page locked exclusively, without reading it. */
+extern Buffer file_claim_page(Relation relation, BlockNumber block);
+
+extern Buffer file_read_page(Relation relation, BlockNumber block, int lock_mode);
+
+/* Overwrites what a free page held, unless it holds nothing. */
+extern void file_erase_page(Relation relation, BlockNumber block);
+
+#endif
