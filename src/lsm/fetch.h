@@ -1,0 +1,28 @@
+/*
+ * fetch.h
+ *	  Reads from a stream that a manifest named a while ago.
+ *
+ * The stream may have been freed or moved since. Such a read is "stale": the caller reads the
+ * manifest again. Any other failure is damage, and raises an error.
+ */
+#ifndef WIDECOL_FETCH_H
+#define WIDECOL_FETCH_H
+
+#include "format/piece.h"
+#include "lsm/tree.h"
+#include "storage/stream.h"
+
+/* False if stale. */
+extern bool fetch_bytes(const Tree *tree, const Stream *stream, PieceRef place, char *target);
+
+/* The same, for a piece, whose checksum is tested. */
+extern bool fetch_piece_into(const Tree *tree, const Stream *stream, PieceRef place, char *target);
+
+/* NULL if stale. */
+extern char *fetch_piece(const Tree *tree, const Stream *stream, PieceRef place,
+						 MemoryContext context);
+
+extern void report_damage_at(const Tree *tree, const Stream *stream, uint64 offset,
+							 const char *problem) pg_attribute_noreturn();
+
+#endif

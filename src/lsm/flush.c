@@ -1,0 +1,70 @@
+/*
+ * flush.c
+ *	  Turns sealed log segments into runs.
+ */
+#include "postgres.h"
+
+#include "lsm/flush.h"
+#include "lsm/memtable.h"
+#include "lsm/space.h"
+#include "storage/file.h"
+
+static void
+install_run(const Tree *tree, const Rewritten *result, int nflushed)
+{
+	Manifest manifest;
+	Buffer buffer = manifest_lock(tree, &manifest);
+
+	manifest.nsegments -= nflushed;
+	memmove(manifest.segments, manifest.segments + nflushed,
+			manifest.nsegments * sizeof(LogSegment));
+	memset(manifest.segments + manifest.nsegments, 0, nflushed * sizeof(LogSegment));
+	if (result->run.nentries > 0)
+		manifest.runs[manifest.nruns++] = result->run;
+	manifest.unfinished[OUTPUT_FLUSH] = (Stream){0};
+	manifest.flushes++;
+
+	edit_begin(tree->relation);
+	manifest_commit(buffer, &manifest, EDIT_INSTALL, result->conflict_xid);
+}
+
+static FlushResult
+flush_locked(const Tree *tree, Upkeep *upkeep)
+{
+	Manifest inputs;
+	Rewritten result;
+	bool oldest;
+
+	space_release(tree, OUTPUT_FLUSH);
+	manifest_read(tree->relation, tree->manifest_block, &inputs);
+	inputs.nsegments = manifest_sealed_segments(&inputs);
+	if (inputs.nsegments == 0)
+		return FLUSH_DONE;
+	if (inputs.nruns == MAX_RUNS)
+		return FLUSH_NEEDS_COMPACTION;
+
+	oldest = inputs.nruns == 0;
+	inputs.nruns = 0;
+	if (!rewrite_sources(tree, &inputs, oldest, OUTPUT_FLUSH, upkeep, &result))
+	{
+		space_release(tree, OUTPUT_FLUSH);
+		return FLUSH_ABANDONED;
+	}
+
+	install_run(tree, &result, inputs.nsegments);
+	for (int i = 0; i < inputs.nsegments; i++)
+		memtable_discard(tree, &inputs.segments[i].stream);
+	upkeep->flushes++;
+	return FLUSH_DONE;
+}
+
+FlushResult
+flush_sealed_segments(const Tree *tree, Upkeep *upkeep)
+{
+	FlushResult result;
+
+	file_lock(tree->relation, tree->manifest_block, LOCK_FLUSH);
+	result = flush_locked(tree, upkeep);
+	file_unlock(tree->relation, tree->manifest_block, LOCK_FLUSH);
+	return result;
+}

@@ -1,0 +1,20 @@
+/*
+ * flush.h
+ *	  Turns sealed log segments into runs.
+ */
+#ifndef WIDECOL_FLUSH_H
+#define WIDECOL_FLUSH_H
+
+#include "lsm/rewrite.h"
+
+typedef enum FlushResult
+{
+	FLUSH_DONE,
+	FLUSH_NEEDS_COMPACTION, /* the manifest has no room for another run */
+	FLUSH_ABANDONED
+} FlushResult;
+
+/* Flushes the segments that are sealed now. Takes LOCK_FLUSH. */
+extern FlushResult flush_sealed_segments(const Tree *tree, Upkeep *upkeep);
+
+#endif

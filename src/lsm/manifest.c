@@ -1,0 +1,128 @@
+/*
+ * manifest.c
+ *	  Reads and changes manifests.
+ */
+#include "postgres.h"
+
+#include "lsm/manifest.h"
+#include "storage/damage.h"
+#include "storage/file.h"
+
+StaticAssertDecl(sizeof(LogSegment) == 240, "LogSegment is stored");
+StaticAssertDecl(sizeof(Run) == 320, "Run is stored");
+StaticAssertDecl(offsetof(Manifest, runs) == 1200, "Manifest is stored");
+StaticAssertDecl(sizeof(Manifest) <= PAGE_BODY_BYTES, "a manifest fits in a page");
+
+static int
+manifest_size(const Manifest *manifest)
+{
+	return (int) (offsetof(Manifest, runs) + manifest->nruns * sizeof(Run));
+}
+
+static pg_crc32c
+manifest_checksum(const Manifest *manifest)
+{
+	return checksum_bytes(&manifest->nsegments,
+						  manifest_size(manifest) - offsetof(Manifest, nsegments));
+}
+
+static Buffer
+lock_and_copy(Relation relation, BlockNumber block, int lock_mode, Manifest *manifest)
+{
+	Buffer buffer = file_read_page(relation, block, lock_mode);
+	Page page = BufferGetPage(buffer);
+	const Manifest *stored = (const Manifest *) page_body(page);
+
+	if (stored->nruns > MAX_RUNS || page_body_length(page) != manifest_size(stored) ||
+		stored->checksum != manifest_checksum(stored) || stored->block != block)
+		report_damage(relation, block, "A range's manifest fails its checksum.");
+	memcpy(manifest, stored, manifest_size(stored));
+	return buffer;
+}
+
+static void
+commit_page(Buffer buffer, bool fresh, Manifest *manifest, EditKind kind,
+			TransactionId conflict_xid)
+{
+	manifest->checksum = manifest_checksum(manifest);
+	edit_add_page(buffer, fresh, manifest_size(manifest));
+	edit_patch_changes(manifest);
+	edit_commit(kind, conflict_xid);
+}
+
+void
+manifest_create(Relation relation, BlockNumber block, BlockNumber next_manifest)
+{
+	Manifest manifest = {.block = block, .next_manifest = next_manifest};
+
+	edit_begin(relation);
+	commit_page(file_claim_page(relation, block), true, &manifest, EDIT_PAGES,
+				InvalidTransactionId);
+}
+
+void
+manifest_read(Relation relation, BlockNumber block, Manifest *manifest)
+{
+	UnlockReleaseBuffer(lock_and_copy(relation, block, BUFFER_LOCK_SHARE, manifest));
+}
+
+Buffer
+manifest_lock(const Tree *tree, Manifest *manifest)
+{
+	return lock_and_copy(tree->relation, tree->manifest_block, BUFFER_LOCK_EXCLUSIVE, manifest);
+}
+
+void
+manifest_commit(Buffer buffer, Manifest *manifest, EditKind kind, TransactionId conflict_xid)
+{
+	commit_page(buffer, false, manifest, kind, conflict_xid);
+}
+
+LogSegment *
+manifest_open_segment(Manifest *manifest)
+{
+	return manifest_sealed_segments(manifest) < manifest->nsegments
+			   ? &manifest->segments[manifest->nsegments - 1]
+			   : NULL;
+}
+
+int
+manifest_sealed_segments(const Manifest *manifest)
+{
+	int count = manifest->nsegments;
+
+	return count > 0 && !manifest->segments[count - 1].sealed ? count - 1 : count;
+}
+
+int
+manifest_find_run(const Manifest *manifest, uint64 stream_id)
+{
+	for (int i = 0; i < manifest->nruns; i++)
+		if (manifest->runs[i].stream.id == stream_id)
+			return i;
+	elog(ERROR, "widecol run " UINT64_FORMAT " left its manifest", stream_id);
+}
+
+const Stream *
+manifest_find_stream(const Manifest *manifest, uint64 stream_id)
+{
+	for (int i = 0; i < manifest->nsegments; i++)
+		if (manifest->segments[i].stream.id == stream_id)
+			return &manifest->segments[i].stream;
+	for (int i = 0; i < manifest->nruns; i++)
+		if (manifest->runs[i].stream.id == stream_id)
+			return &manifest->runs[i].stream;
+	return NULL;
+}
+
+int64
+manifest_net_rows(const Manifest *manifest)
+{
+	int64 rows = 0;
+
+	for (int i = 0; i < manifest->nsegments; i++)
+		rows += manifest->segments[i].net_rows;
+	for (int i = 0; i < manifest->nruns; i++)
+		rows += manifest->runs[i].net_rows;
+	return rows;
+}

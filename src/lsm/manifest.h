@@ -1,0 +1,96 @@
+/*
+ * manifest.h
+ *	  A range's manifest: the one page that says which log segments and runs make up its tree.
+ *
+ * A page of the file is in use exactly when some manifest names it, so every change of state,
+ * with the pages that it takes and frees, is one atomic change to one page.
+ */
+#ifndef WIDECOL_MANIFEST_H
+#define WIDECOL_MANIFEST_H
+
+#include "format/clustering_bounds.h"
+#include "format/piece.h"
+#include "lsm/tree.h"
+#include "storage/stream.h"
+
+#define FIRST_MANIFEST_BLOCK 1
+#define MAX_SEGMENTS 3
+#define MAX_RUNS 20
+
+/* A stretch of the commit log: what one memtable indexes. */
+typedef struct LogSegment
+{
+	uint32 sealed; /* nothing more is appended; it waits to be flushed */
+	uint32 nentries;
+	uint64 memtable_bytes;
+	int64 net_rows; /* inserts less deletes */
+	Stream stream;
+} LogSegment;
+
+typedef struct Run
+{
+	Stream stream;
+	PieceRef index_root;
+	uint32 index_height;
+	uint32 bloom_blocks;
+	uint64 bloom_offset;
+	ClusteringBounds bounds;
+	uint64 nentries;
+	uint64 npartitions;
+	int64 net_rows;
+	uint64 garbage; /* about how many entries of the tree a full compaction would drop for it */
+
+	/* Of the entries that are not frozen; invalid if all are. */
+	TransactionId oldest_xid;
+	TransactionId newest_xid;
+} Run;
+
+/* The streams of a range that can grow. */
+typedef enum Output
+{
+	OUTPUT_FLUSH,
+	OUTPUT_COMPACTION,
+	OUTPUT_LOG
+} Output;
+
+typedef struct Manifest
+{
+	pg_crc32c checksum; /* of the rest, up to the last run */
+	uint16 nsegments;
+	uint16 nruns;
+	uint64 writes;
+	uint64 flushes;
+	uint64 compactions;
+	uint64 streams_created;
+	BlockNumber block;
+	BlockNumber next_manifest; /* a table's manifests form a list */
+
+	/* Runs being written. After a failure, whoever next takes the output's lock frees its pages. */
+	Stream unfinished[OUTPUT_LOG];
+
+	/* Both oldest first. Every entry of a chain in one is older than those in the next. */
+	LogSegment segments[MAX_SEGMENTS];
+	Run runs[MAX_RUNS];
+} Manifest;
+
+extern void manifest_create(Relation relation, BlockNumber block, BlockNumber next_manifest);
+extern void manifest_read(Relation relation, BlockNumber block, Manifest *manifest);
+
+/* To change a manifest: lock it, change the copy, and commit it as the last page of an edit. */
+extern Buffer manifest_lock(const Tree *tree, Manifest *manifest);
+extern void manifest_commit(Buffer buffer, Manifest *manifest, EditKind kind,
+							TransactionId conflict_xid);
+
+/* The last segment, unless it is sealed. */
+extern LogSegment *manifest_open_segment(Manifest *manifest);
+extern int manifest_sealed_segments(const Manifest *manifest);
+
+/* The index of a run, which must be there. */
+extern int manifest_find_run(const Manifest *manifest, uint64 stream_id);
+
+/* NULL if no segment or run has this stream. */
+extern const Stream *manifest_find_stream(const Manifest *manifest, uint64 stream_id);
+
+extern int64 manifest_net_rows(const Manifest *manifest);
+
+#endif

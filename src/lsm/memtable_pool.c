@@ -1,0 +1,318 @@
+/*
+ * memtable_pool.c
+ *	  The shared memory that all memtables draw on.
+ *
+ * The pool's lock guards the directory and the free lists. It is taken after a memtable's lock,
+ * never before. A memtable's tag changes only under both.
+ */
+#include "postgres.h"
+
+#include "storage/shmem.h"
+#include "utils/hsearch.h"
+
+#include "base/pause.h"
+#include "base/settings.h"
+#include "lsm/memtable_pool.h"
+
+#define NONE (-1)
+#define SHARE_REVIEW_CHUNKS 32
+
+typedef struct DirectoryEntry
+{
+	MemtableTag tag;
+	Memtable *memtable;
+} DirectoryEntry;
+
+typedef struct Pool
+{
+	LWLock lock;
+	int tranche;
+	int free_slot;
+	int free_chunk;
+
+	/* The number of chunks ever handed out. Read without the lock, as it only guides choices. */
+	uint64 clock;
+	uint64 fair_share;
+} Pool;
+
+char *pool_memory;
+
+static Pool *pool;
+static Memtable *slots; /* as many as there are chunks */
+static int *next_chunk; /* links each memtable's chunks, and the free ones */
+static HTAB *directory;
+
+static int
+chunk_count(void)
+{
+	return setting_memtable_memory_kb / (POOL_CHUNK_BYTES / 1024);
+}
+
+static Size
+bookkeeping_size(void)
+{
+	return MAXALIGN(sizeof(Pool)) + chunk_count() * (sizeof(Memtable) + sizeof(int));
+}
+
+static Size
+pool_size(void)
+{
+	return bookkeeping_size() + (Size) chunk_count() * POOL_CHUNK_BYTES +
+		   hash_estimate_size(chunk_count(), sizeof(DirectoryEntry));
+}
+
+/* A range can have three memtables, but most have one, half full. */
+static uint64
+share_among(int memtables)
+{
+	uint64 total = (uint64) chunk_count() * POOL_CHUNK_BYTES;
+
+	return Max(total * 3 / 4 / Max(memtables, 8), (uint64) MIN_MEMTABLE_KB * 1024);
+}
+
+static void
+pool_initialize(void)
+{
+	int count = chunk_count();
+
+	*pool = (Pool){.tranche = LWLockNewTrancheId(), .fair_share = share_among(0)};
+	LWLockInitialize(&pool->lock, pool->tranche);
+	for (int i = 0; i < count; i++)
+	{
+		memset(&slots[i], 0, sizeof(Memtable));
+		LWLockInitialize(&slots[i].lock, pool->tranche);
+		slots[i].next_free = next_chunk[i] = i + 1 < count ? i + 1 : NONE;
+	}
+	pool->free_chunk = 1; /* so that no address is 0 */
+}
+
+static void
+pool_attach(void)
+{
+	HASHCTL control = {.keysize = sizeof(MemtableTag), .entrysize = sizeof(DirectoryEntry)};
+	int count = chunk_count();
+	bool found;
+
+	pool_memory = ShmemInitStruct("widecol memtables", (Size) count * POOL_CHUNK_BYTES, &found);
+	pool = ShmemInitStruct("widecol memtable slots", bookkeeping_size(), &found);
+	slots = (Memtable *) ((char *) pool + MAXALIGN(sizeof(Pool)));
+	next_chunk = (int *) (slots + count);
+	directory =
+		ShmemInitHash("widecol memtable directory", count, count, &control, HASH_ELEM | HASH_BLOBS);
+	if (!found)
+		pool_initialize();
+	LWLockRegisterTranche(pool->tranche, "WidecolMemtable");
+}
+
+const SharedArea memtable_pool_area = {pool_size, pool_attach};
+
+static bool
+slot_is_used(const Memtable *memtable)
+{
+	return memtable->tag.stream_id != 0;
+}
+
+/* Frees a memtable that is locked exclusively, and unlocks it. */
+static void
+free_memtable(Memtable *memtable)
+{
+	LWLockAcquire(&pool->lock, LW_EXCLUSIVE);
+	hash_search(directory, &memtable->tag, HASH_REMOVE, NULL);
+	memset(&memtable->tag, 0, sizeof(MemtableTag));
+	while (memtable->newest_chunk != NONE)
+	{
+		int chunk = memtable->newest_chunk;
+
+		memtable->newest_chunk = next_chunk[chunk];
+		next_chunk[chunk] = pool->free_chunk;
+		pool->free_chunk = chunk;
+	}
+	memtable->next_free = pool->free_slot;
+	pool->free_slot = (int) (memtable - slots);
+	LWLockRelease(&pool->lock);
+	LWLockRelease(&memtable->lock);
+}
+
+/* Drops the least recently used memtable but "keep". False if it is in use right now. */
+static bool
+evict_one(const Memtable *keep)
+{
+	Memtable *victim = NULL;
+
+	for (Memtable *slot = slots; slot < slots + chunk_count(); slot++)
+		if (slot != keep && slot_is_used(slot) &&
+			(victim == NULL || slot->last_used < victim->last_used))
+			victim = slot;
+
+	if (victim == NULL)
+	{
+		if (keep != NULL && pool->free_chunk == NONE)
+			ereport(ERROR, (errcode(ERRCODE_OUT_OF_MEMORY),
+							errmsg("widecol memtable does not fit in shared memory"),
+							errhint("Raise widecol.memtable_memory to what it was when the rows "
+									"were written.")));
+		return true;
+	}
+	if (!LWLockConditionalAcquire(&victim->lock, LW_EXCLUSIVE))
+	{
+		victim->last_used = pool->clock + 1;
+		return false;
+	}
+	if (slot_is_used(victim))
+		free_memtable(victim);
+	else
+		LWLockRelease(&victim->lock);
+	return true;
+}
+
+Memtable *
+pool_find(const MemtableTag *tag, LWLockMode mode)
+{
+	for (;;)
+	{
+		DirectoryEntry *entry;
+		Memtable *memtable;
+
+		LWLockAcquire(&pool->lock, LW_SHARED);
+		entry = hash_search(directory, tag, HASH_FIND, NULL);
+		memtable = entry ? entry->memtable : NULL;
+		LWLockRelease(&pool->lock);
+		if (memtable == NULL)
+			return NULL;
+
+		LWLockAcquire(&memtable->lock, mode);
+		if (memcmp(&memtable->tag, tag, sizeof(MemtableTag)) == 0)
+		{
+			memtable->last_used = pool->clock;
+			return memtable;
+		}
+		LWLockRelease(&memtable->lock);
+	}
+}
+
+/* NULL if the tag has a memtable after all, or if no slot is free. */
+static Memtable *
+create_memtable(const MemtableTag *tag)
+{
+	Memtable *memtable = NULL;
+
+	LWLockAcquire(&pool->lock, LW_EXCLUSIVE);
+	if (pool->free_slot != NONE && hash_search(directory, tag, HASH_FIND, NULL) == NULL &&
+		LWLockConditionalAcquire(&slots[pool->free_slot].lock, LW_EXCLUSIVE))
+	{
+		DirectoryEntry *entry = hash_search(directory, tag, HASH_ENTER, NULL);
+
+		memtable = entry->memtable = &slots[pool->free_slot];
+		pool->free_slot = memtable->next_free;
+		memtable->tag = *tag;
+		memtable->contents = (MemtableContents){.bounds = EMPTY_CLUSTERING_BOUNDS};
+		memtable->newest_chunk = NONE;
+		memtable->chunk_used = POOL_CHUNK_BYTES;
+		memtable->last_used = memtable->last_grown = pool->clock;
+	}
+	LWLockRelease(&pool->lock);
+	return memtable;
+}
+
+Memtable *
+pool_find_or_create(const MemtableTag *tag)
+{
+	for (;;)
+	{
+		Memtable *memtable = pool_find(tag, LW_EXCLUSIVE);
+
+		if (memtable == NULL)
+			memtable = create_memtable(tag);
+		if (memtable != NULL)
+			return memtable;
+		if (pool->free_slot == NONE && !evict_one(NULL))
+			pool_wait();
+		CHECK_FOR_INTERRUPTS();
+	}
+}
+
+/* Memtables that have stopped growing will be evicted, and need no share. */
+static void
+review_fair_share(void)
+{
+	int growing = 0;
+
+	for (const Memtable *slot = slots; slot < slots + chunk_count(); slot++)
+		growing += slot_is_used(slot) && slot->last_grown + chunk_count() / 2 > pool->clock;
+	pool->fair_share = share_among(growing);
+}
+
+static bool
+take_free_chunk(Memtable *memtable)
+{
+	bool review = false;
+	int chunk;
+
+	LWLockAcquire(&pool->lock, LW_EXCLUSIVE);
+	chunk = pool->free_chunk;
+	if (chunk != NONE)
+	{
+		pool->free_chunk = next_chunk[chunk];
+		next_chunk[chunk] = memtable->newest_chunk;
+		memtable->newest_chunk = chunk;
+		memtable->chunk_used = 0;
+		memtable->last_grown = ++pool->clock;
+		review = pool->clock % SHARE_REVIEW_CHUNKS == 0;
+	}
+	LWLockRelease(&pool->lock);
+
+	if (review)
+		review_fair_share();
+	return chunk != NONE;
+}
+
+PoolRef
+pool_allocate(Memtable *memtable, size_t size)
+{
+	size_t address;
+
+	size = TYPEALIGN(8, size);
+	Assert(size <= POOL_CHUNK_BYTES);
+	if (memtable->chunk_used + size > POOL_CHUNK_BYTES)
+	{
+		while (!take_free_chunk(memtable))
+			if (!evict_one(memtable))
+				return 0;
+	}
+	address = (size_t) memtable->newest_chunk * POOL_CHUNK_BYTES + memtable->chunk_used;
+	memtable->chunk_used += size;
+	return (PoolRef) (address / 8);
+}
+
+void
+pool_wait(void)
+{
+	pause_for(1);
+}
+
+void
+pool_discard(const MemtableTag *tag)
+{
+	Memtable *memtable = pool_find(tag, LW_EXCLUSIVE);
+
+	if (memtable != NULL)
+		free_memtable(memtable);
+}
+
+void
+pool_discard_database(Oid database)
+{
+	for (const Memtable *slot = slots; slot < slots + chunk_count(); slot++)
+	{
+		MemtableTag tag = slot->tag;
+
+		if (tag.file.node.dbNode == database)
+			pool_discard(&tag);
+	}
+}
+
+uint64
+pool_fair_share(void)
+{
+	return pool->fair_share;
+}

@@ -1,0 +1,82 @@
+/*
+ * memtable_pool.h
+ *	  The shared memory that all memtables draw on.
+ *
+ * A memtable is only a cache of its log segment, so when memory runs out the one that has gone
+ * unused the longest is simply dropped.
+ */
+#ifndef WIDECOL_MEMTABLE_POOL_H
+#define WIDECOL_MEMTABLE_POOL_H
+
+#include "storage/lwlock.h"
+#include "storage/relfilenode.h"
+
+#include "base/shmem.h"
+#include "format/clustering_bounds.h"
+
+#define POOL_CHUNK_BYTES 32768
+#define MAX_NODE_HEIGHT 12
+
+/* An address in the pool, in units of 8 bytes. 0 is no address. */
+typedef uint32 PoolRef;
+
+typedef struct MemtableTag
+{
+	RelFileNodeBackend file;
+	uint64 file_id;
+	uint64 stream_id;
+} MemtableTag;
+
+/* All zero in a new memtable, but for the bounds. */
+typedef struct MemtableContents
+{
+	/* It holds the batches before this offset in the log, and so many entries of the next. */
+	uint64 log_offset;
+	int batch_entries;
+
+	uint32 nnodes;
+	ClusteringBounds bounds;
+	PoolRef fingers;
+	PoolRef head[MAX_NODE_HEIGHT];
+} MemtableContents;
+
+typedef struct Memtable
+{
+	LWLock lock;
+	MemtableContents contents;
+
+	/* Private to the pool. */
+	MemtableTag tag; /* zero while the slot is free */
+	int next_free;
+	int newest_chunk;
+	uint32 chunk_used;
+	uint64 last_used;
+	uint64 last_grown;
+} Memtable;
+
+extern const SharedArea memtable_pool_area;
+extern char *pool_memory;
+
+static inline void *
+pool_address(PoolRef ref)
+{
+	return ref == 0 ? NULL : pool_memory + (size_t) ref * 8;
+}
+
+/* Returns the memtable locked, or NULL if the pool does not have it. */
+extern Memtable *pool_find(const MemtableTag *tag, LWLockMode mode);
+
+/* Returns the memtable, perhaps a new one, locked exclusively. The caller holds no other. */
+extern Memtable *pool_find_or_create(const MemtableTag *tag);
+
+/* Up to a chunk. Returns 0 if there is no memory now: unlock the memtable, and pool_wait. */
+extern PoolRef pool_allocate(Memtable *memtable, size_t size);
+extern void pool_wait(void);
+
+extern void pool_discard(const MemtableTag *tag);
+extern void pool_discard_database(Oid database);
+
+/* The size at which to seal a memtable so that all those being written fit in the pool. */
+extern uint64 pool_fair_share(void);
+
+#endif

@@ -1,0 +1,220 @@
+/*
+ * memtable_source.c
+ *	  Reads a memtable by copying a few nodes at a time, so that nothing stays locked or pinned.
+ */
+#include "postgres.h"
+
+#include "lsm/batch.h"
+#include "lsm/memtable.h"
+#include "lsm/skiplist.h"
+#include "lsm/source.h"
+
+/* Most reads want a few rows, so blocks start small and grow. */
+#define FIRST_BLOCK_ENTRIES 12
+#define LARGEST_BLOCK_ENTRIES 192
+
+typedef struct MemtableSource
+{
+	Source base;
+	int block_entries;
+	bool exhausted;
+	bool values_loaded;
+	StringInfoData resume; /* the position of the last node copied */
+	MemtableNode **nodes;  /* the block's, in its order */
+} MemtableSource;
+
+static Vector
+vector_create(int nentries)
+{
+	Vector vector = {palloc0(nentries * (sizeof(Datum) + sizeof(bool))), NULL};
+
+	vector.nulls = memset(vector.values + nentries, true, nentries);
+	return vector;
+}
+
+static EntryBlock *
+block_of_nodes(MemtableNode **nodes, int count, bool first_continues)
+{
+	Datum *hidden = palloc(sizeof(Datum) * HIDDEN_COLUMNS * count);
+	int natts = 0;
+	EntryBlock *block;
+	Vector *vectors;
+
+	for (int row = 0; row < count; row++)
+		natts = Max(natts, nodes[row]->natts);
+	block = block_create(count, natts);
+	block->positions = palloc(count * sizeof(Position *));
+	vectors = block->vectors;
+	for (size_t column = 0; column < HIDDEN_COLUMNS; column++)
+		vectors[column].values = hidden + column * count;
+
+	for (int row = 0; row < count; row++)
+	{
+		const MemtableNode *node = nodes[row];
+		Position *position = block->positions[row] = node_position(node);
+
+		vectors[HIDDEN_KIND].values[row] = node->kind;
+		vectors[HIDDEN_XID].values[row] = node->xid;
+		vectors[HIDDEN_CID].values[row] = node->cid;
+		vectors[HIDDEN_LACKING].values[row] = natts - node->natts;
+		vectors[HIDDEN_TIEBREAKER].values[row] = position_tiebreaker(position);
+		vectors[HIDDEN_GENERATION].values[row] = position_generation(position);
+		vectors[HIDDEN_CONTINUES].values[row] =
+			row == 0 ? first_continues : positions_share_chain(block->positions[row - 1], position);
+		vectors[HIDDEN_TOKEN].values[row] = (Datum) key_read_token(position->data);
+		vectors[HIDDEN_SUCCESSOR].values[row] = PointerGetDatum(node_successor(node));
+	}
+	return block;
+}
+
+/* Copies nodes from "start" on, in the query's direction, and makes them the source's block. */
+static void
+copy_nodes(MemtableSource *source, const Memtable *memtable, const KeyCut *start)
+{
+	const SourceQuery *query = source->base.query;
+	bool backward = query->backward;
+	const KeyCut *end = backward ? &query->slice.low : &query->slice.high;
+	MemtableNode **copies = palloc(source->block_entries * sizeof(MemtableNode *));
+	MemtableNode *node = skiplist_last_below(memtable, start);
+	const MemtableNode *before = node; /* the one that precedes the lowest copy */
+	bool in_log = false;
+	int count = 0;
+
+	if (!backward)
+		node = skiplist_next(memtable, node);
+	for (;; count++)
+	{
+		source->exhausted = node == NULL || position_is_below(node_position(node), end) == backward;
+		if (source->exhausted || count == source->block_entries || in_log)
+			break;
+		copies[backward ? source->block_entries - 1 - count : count] =
+			memcpy(palloc(node->size), node, node->size);
+		in_log = node->in_log;
+		node = backward ? skiplist_previous(node) : skiplist_next(memtable, node);
+	}
+	if (count == 0)
+		return;
+
+	if (backward)
+		before = node;
+	source->nodes = backward ? copies + source->block_entries - count : copies;
+	source->base.block = block_of_nodes(
+		source->nodes, count,
+		before && positions_share_chain(node_position(before), node_position(source->nodes[0])));
+}
+
+static SourceResult
+read_from(MemtableSource *source, const KeyCut *start)
+{
+	SourceQuery *query = source->base.query;
+	Memtable *memtable;
+	MemoryContext caller;
+	EntryBlock *block;
+
+	source_drop_block(&source->base);
+	source->values_loaded = false;
+	memtable = memtable_open(&query->tree, &source->base.stream);
+	if (memtable == NULL)
+		return SOURCE_STALE;
+	caller = MemoryContextSwitchTo(source->base.block_context);
+	copy_nodes(source, memtable, start);
+	MemoryContextSwitchTo(caller);
+	memtable_close(memtable);
+
+	block = source->base.block;
+	if (block == NULL)
+		return SOURCE_END;
+	position_save(&source->resume, block->positions[query->backward ? 0 : block->nentries - 1]);
+	query->counters.memtable_entries += block->nentries;
+	return SOURCE_READY;
+}
+
+static SourceResult
+memtable_source_seek(Source *base)
+{
+	MemtableSource *source = (MemtableSource *) base;
+	const SourceQuery *query = base->query;
+
+	source->block_entries = FIRST_BLOCK_ENTRIES;
+	return read_from(source, query->backward ? &query->slice.high : &query->slice.low);
+}
+
+static SourceResult
+memtable_source_next(Source *base)
+{
+	MemtableSource *source = (MemtableSource *) base;
+	const Position *resume = (const Position *) source->resume.data;
+
+	if (source->exhausted)
+		return SOURCE_END;
+	source->block_entries = Min(source->block_entries * 4, LARGEST_BLOCK_ENTRIES);
+	return read_from(source, &(KeyCut){resume->data, resume->length, !base->query->backward});
+}
+
+static bool
+read_values_from_log(Source *base, const MemtableNode *node, Vector *vectors, int row)
+{
+	LogPlace place = node_log_place(node);
+	const EntryBlock *batch;
+
+	/* The memtable can be ahead of this reader's copy of the manifest. */
+	if (place.batch_offset >= base->stream.length)
+		return false;
+
+	batch = batch_read(&base->query->tree, &base->stream, &place.batch_offset);
+	if (batch == NULL)
+		return false;
+	for (int i = 0; i < node->natts; i++)
+	{
+		vectors[i].values[row] = batch->vectors[HIDDEN_COLUMNS + i].values[place.row];
+		vectors[i].nulls[row] = batch->vectors[HIDDEN_COLUMNS + i].nulls[place.row];
+	}
+	return true;
+}
+
+static bool
+read_values(MemtableSource *source)
+{
+	EntryBlock *block = source->base.block;
+	Vector *vectors = block->vectors + HIDDEN_COLUMNS;
+
+	for (int i = 0; i < block->natts; i++)
+		vectors[i] = vector_create(block->nentries);
+	for (int row = 0; row < block->nentries; row++)
+	{
+		if (!source->nodes[row]->in_log)
+			node_read_values(source->nodes[row], vectors, row);
+		else if (!read_values_from_log(&source->base, source->nodes[row], vectors, row))
+			return false;
+	}
+	return true;
+}
+
+/* Nodes are stored by row, so one column costs as much as all. */
+static bool
+memtable_source_load(Source *base, const ColumnSet *columns)
+{
+	MemtableSource *source = (MemtableSource *) base;
+
+	if (!source->values_loaded)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(base->block_context);
+
+		source->values_loaded = read_values(source);
+		MemoryContextSwitchTo(caller);
+	}
+	return source->values_loaded;
+}
+
+Source *
+memtable_source_create(SourceQuery *query, const LogSegment *segment)
+{
+	static const SourceMethods methods = {memtable_source_seek, memtable_source_next,
+										  memtable_source_load};
+	Source *source = source_create(sizeof(MemtableSource), &methods, query, &segment->stream);
+	MemoryContext caller = MemoryContextSwitchTo(source->context);
+
+	initStringInfo(&((MemtableSource *) source)->resume);
+	MemoryContextSwitchTo(caller);
+	return source;
+}

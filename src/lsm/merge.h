@@ -1,0 +1,113 @@
+/*
+ * merge.h
+ *	  Yields all the entries of a slice of one tree, in order, from its memtables and runs.
+ *
+ * A merge pins nothing. If a flush or compaction takes a source away, it reads the manifest again
+ * and goes on from where it was. Whatever a registered snapshot needs is still there.
+ */
+#ifndef WIDECOL_MERGE_H
+#define WIDECOL_MERGE_H
+
+#include "lsm/source.h"
+
+#define MAX_SOURCES (MAX_SEGMENTS + MAX_RUNS)
+
+typedef struct Merge
+{
+	/* The current entry. */
+	EntryBlock *block;
+	int row;
+	bool starts_chain; /* the one before, in the merge's direction, is of another chain */
+
+	/* Callers may set the filters and read the counters. */
+	SourceQuery query;
+
+	/* The rest is private. So many more entries come from the same block. */
+	int span;
+	Source *current;
+	Source *runner_up;
+
+	MemoryContext context;
+	const Manifest *fixed;
+	Source *sources[MAX_SOURCES];
+	int nsources;
+	Source *active[MAX_SOURCES]; /* those that have an entry to offer */
+	int nactive;
+	StringInfoData low;
+	StringInfoData high;
+	StringInfoData previous; /* the position of the last entry of the last span, if any */
+} Merge;
+
+/*
+ * With "fixed", the merge reads only what that lists, and the caller keeps it from going stale.
+ * The merge lives under CurrentMemoryContext.
+ */
+extern Merge *merge_create(const Manifest *fixed);
+extern void merge_destroy(Merge *merge);
+
+/* The tree and slice are copied. Blocks that were read before are used again. */
+extern void merge_seek(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward);
+
+/* Goes on from past all the positions that begin with "length" bytes of the current one. */
+extern void merge_skip_prefix(Merge *merge, int length);
+
+extern bool merge_next_span(Merge *merge);
+
+static inline bool
+merge_next(Merge *merge)
+{
+	if (merge->span == 0)
+		return merge_next_span(merge);
+
+	merge->span--;
+	if (merge->query.backward)
+		merge->starts_chain = !block_hidden(merge->block, HIDDEN_CONTINUES, merge->row--);
+	else
+		merge->starts_chain = !block_hidden(merge->block, HIDDEN_CONTINUES, ++merge->row);
+	return true;
+}
+
+/* In a backward merge: is the current entry the newest of its chain? */
+extern bool merge_at_newest(Merge *merge);
+
+extern bool merge_load_block(Merge *merge, const ColumnSet *columns);
+
+/*
+ * Decodes these columns of the current entry, which may move it to another block. False if the
+ * entry has been compacted away, which cannot happen to one that a snapshot sees; the merge then
+ * goes on with the next.
+ */
+static inline bool
+merge_load(Merge *merge, const ColumnSet *columns)
+{
+	return merge->current->loaded == columns || merge_load_block(merge, columns);
+}
+
+static inline Position *
+merge_position(Merge *merge)
+{
+	return block_position(merge->block, merge->row);
+}
+
+static inline EntryKind
+merge_kind(const Merge *merge)
+{
+	return (EntryKind) block_hidden(merge->block, HIDDEN_KIND, merge->row);
+}
+
+static inline TransactionId
+merge_xid(const Merge *merge)
+{
+	return (TransactionId) block_hidden(merge->block, HIDDEN_XID, merge->row);
+}
+
+static inline CommandId
+merge_cid(const Merge *merge)
+{
+	return (CommandId) block_hidden(merge->block, HIDDEN_CID, merge->row);
+}
+
+/* Copies a cut's prefix into a buffer. */
+extern KeyCut key_cut_save(StringInfo buffer, KeyCut cut);
+
+#endif

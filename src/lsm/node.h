@@ -1,0 +1,53 @@
+/*
+ * node.h
+ *	  An entry as a memtable holds it. A node holds no pointers, so a copy is as good.
+ *
+ * After the links come the position and then, each aligned, the successor and the values. A row
+ * that is too large stays in the log, and the node has its place there instead.
+ */
+#ifndef WIDECOL_NODE_H
+#define WIDECOL_NODE_H
+
+#include "format/block.h"
+#include "lsm/memtable_pool.h"
+
+typedef struct MemtableNode
+{
+	TransactionId xid;
+	CommandId cid;
+	uint16 size;
+	uint16 natts;
+	uint8 kind;
+	uint8 height;
+	bool in_log;
+	bool unlinked;
+	PoolRef previous;
+	PoolRef next[FLEXIBLE_ARRAY_MEMBER];
+} MemtableNode;
+
+typedef struct LogPlace
+{
+	uint64 batch_offset;
+	int row;
+} LogPlace;
+
+static inline Position *
+node_position(const MemtableNode *node)
+{
+	return (Position *) (node->next + node->height);
+}
+
+/* The bytes that an entry's values take in a node, if they fit. */
+extern size_t node_values_size(const Entry *entry);
+
+extern size_t node_size(const Entry *entry, int height, size_t values_size);
+extern void node_write(MemtableNode *node, const Entry *entry, int height, size_t values_size,
+					   LogPlace place);
+
+extern struct varlena *node_successor(const MemtableNode *node);
+extern LogPlace node_log_place(const MemtableNode *node);
+
+/* Sets one row of the first node->natts vectors. Values point into the node. */
+extern void node_read_values(const MemtableNode *node, Vector *vectors, int row);
+
+#endif

@@ -1,0 +1,240 @@
+/*
+ * rewrite.c
+ *	  Merges log segments or runs into one run, leaving out what no snapshot needs.
+ *
+ * Aborted entries and released locks go. The newest entry of a chain that everyone sees is frozen,
+ * and hides the rest for good. If it is a tombstone it goes too, but only when no older source can
+ * hold an entry of its chain, which would come back to life.
+ */
+#include "postgres.h"
+
+#include "access/transam.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "lsm/merge.h"
+#include "lsm/rewrite.h"
+#include "lsm/run_writer.h"
+#include "mvcc/visibility.h"
+
+/* What has been made of the current chain so far. */
+typedef struct ChainState
+{
+	bool written;         /* some entry was kept */
+	bool has_version;     /* one that is not a lock was */
+	bool settled;         /* one that everyone sees was met */
+	bool tombstone_added; /* it was a tombstone, and is the last entry added */
+} ChainState;
+
+typedef struct Rewrite
+{
+	const Upkeep *upkeep;
+	bool oldest;
+	Merge *merge;
+	ColumnSet *columns;
+	TupleDesc descriptor;
+	RunWriter *writer;
+	Entry entry;
+	ChainState chain;
+
+	TransactionId known_xid;
+	WriterState known_state;
+
+	int64 aborted_rows;
+	int64 live_chains;
+	uint64 garbage;
+	TransactionId oldest_xid;
+	TransactionId newest_xid;
+	TransactionId conflict_xid;
+} Rewrite;
+
+static WriterState
+state_of(Rewrite *rewrite, TransactionId xid)
+{
+	if (xid != rewrite->known_xid)
+	{
+		rewrite->known_state = writer_state(xid);
+		rewrite->known_xid = xid;
+	}
+	return rewrite->known_state;
+}
+
+static void
+raise_xid(TransactionId *newest, TransactionId xid)
+{
+	if (*newest != xid && TransactionIdFollows(xid, *newest))
+		*newest = xid;
+}
+
+static int
+garbage_of(EntryKind kind)
+{
+	if (kind == ENTRY_INSERT)
+		return 0;
+	return kind_is_tombstone(kind) ? 2 : 1;
+}
+
+static void
+keep_entry(Rewrite *rewrite)
+{
+	Merge *merge = rewrite->merge;
+	Entry *entry = &rewrite->entry;
+	TupleDesc descriptor = rewrite->descriptor;
+
+	/* The inputs cannot go stale, so the entry stays in its block. */
+	merge_load(merge, rewrite->columns);
+	entry->natts = Min(entry->natts, descriptor->natts);
+	block_get_values(merge->block, merge->row, entry->natts, entry);
+	if (rewrite->columns->count < descriptor->natts)
+		for (int i = 0; i < entry->natts; i++)
+			entry->nulls[i] |= TupleDescAttr(descriptor, i)->attisdropped;
+	run_writer_add(rewrite->writer, entry, rewrite->chain.written);
+
+	rewrite->chain.written = true;
+	rewrite->garbage += garbage_of(entry->kind);
+	if (!TransactionIdIsValid(entry->xid))
+		return;
+	raise_xid(&rewrite->newest_xid, entry->xid);
+	if (entry->xid != rewrite->oldest_xid &&
+		(!TransactionIdIsValid(rewrite->oldest_xid) ||
+		 TransactionIdPrecedes(entry->xid, rewrite->oldest_xid)))
+		rewrite->oldest_xid = entry->xid;
+}
+
+static void
+settle_chain(Rewrite *rewrite)
+{
+	Entry *entry = &rewrite->entry;
+	bool tombstone = kind_is_tombstone(entry->kind);
+
+	rewrite->chain.settled = true;
+	raise_xid(&rewrite->conflict_xid, entry->xid);
+	if (tombstone && rewrite->oldest)
+		return;
+
+	entry->xid = InvalidTransactionId;
+	entry->successor = NULL;
+	if (tombstone)
+		entry->kind = ENTRY_DELETE;
+	else if (rewrite->oldest)
+		entry->kind = ENTRY_INSERT;
+	keep_entry(rewrite);
+	rewrite->chain.tombstone_added = tombstone;
+}
+
+static void
+rewrite_entry(Rewrite *rewrite)
+{
+	Merge *merge = rewrite->merge;
+	ChainState *chain = &rewrite->chain;
+	Entry *entry = &rewrite->entry;
+	WriterState state = state_of(rewrite, merge_xid(merge));
+
+	if (merge->starts_chain)
+		*chain = (ChainState){0};
+
+	/* Generation 0 is the first that a chain ever had. */
+	if (chain->tombstone_added && block_hidden(merge->block, HIDDEN_GENERATION, merge->row) == 0)
+	{
+		run_writer_retract(rewrite->writer);
+		rewrite->garbage -= garbage_of(ENTRY_DELETE);
+		chain->tombstone_added = false;
+	}
+
+	if (state == WRITER_ABORTED)
+		rewrite->aborted_rows += kind_net_rows(merge_kind(merge));
+	if (state == WRITER_ABORTED || chain->settled ||
+		(state == WRITER_COMMITTED && merge_kind(merge) == ENTRY_LOCK))
+		return;
+
+	block_get_header(merge->block, merge->row, entry);
+	if (entry->kind != ENTRY_LOCK && !chain->has_version)
+	{
+		chain->has_version = true;
+		rewrite->live_chains += kind_is_version(entry->kind);
+	}
+
+	/* Only a transaction itself has a use for its command ids. */
+	if (state == WRITER_COMMITTED)
+		entry->cid = FirstCommandId;
+	if (state == WRITER_COMMITTED && TransactionIdPrecedes(entry->xid, rewrite->upkeep->horizon))
+		settle_chain(rewrite);
+	else
+		keep_entry(rewrite);
+}
+
+static RunWriter *
+create_writer(const Tree *tree, const Manifest *inputs, Output output)
+{
+	uint64 expected_length = 0;
+	uint64 max_partitions = 0;
+
+	/* Sorted, the rows of a log tend to shrink to a quarter. */
+	for (int i = 0; i < inputs->nsegments; i++)
+	{
+		expected_length += inputs->segments[i].stream.length / 4;
+		max_partitions += inputs->segments[i].nentries;
+	}
+	for (int i = 0; i < inputs->nruns; i++)
+	{
+		expected_length += inputs->runs[i].stream.length;
+		max_partitions += inputs->runs[i].npartitions;
+	}
+	return run_writer_create(tree, output, expected_length, max_partitions);
+}
+
+static ColumnSet *
+columns_to_keep(TupleDesc descriptor, const Upkeep *upkeep)
+{
+	if (upkeep->discard_dropped_columns)
+		return column_set_create(descriptor, NULL);
+	return column_set_create(descriptor,
+							 memset(palloc(descriptor->natts), true, descriptor->natts));
+}
+
+static bool
+rewrite_all(const Tree *tree, const Manifest *inputs, bool oldest, Output output, Upkeep *upkeep,
+			Rewritten *result)
+{
+	TupleDesc descriptor = CreateTupleDescCopy(RelationGetDescr(tree->relation));
+	Rewrite rewrite = {.upkeep = upkeep,
+					   .oldest = oldest,
+					   .merge = merge_create(inputs),
+					   .columns = columns_to_keep(descriptor, upkeep),
+					   .descriptor = descriptor,
+					   .writer = create_writer(tree, inputs, output),
+					   .entry = {.values = palloc(descriptor->natts * sizeof(Datum)),
+								 .nulls = palloc(descriptor->natts)},
+					   .known_state = WRITER_COMMITTED};
+
+	merge_seek(rewrite.merge, tree, &WHOLE_RING, false);
+	while (merge_next(rewrite.merge))
+	{
+		rewrite_entry(&rewrite);
+		if (rewrite.merge->row == 0 && upkeep->poll != NULL && !upkeep->poll(upkeep, tree, output))
+			return false;
+	}
+
+	result->run = run_writer_finish(rewrite.writer);
+	result->run.net_rows =
+		oldest ? rewrite.live_chains : manifest_net_rows(inputs) - rewrite.aborted_rows;
+	result->run.garbage = rewrite.garbage;
+	result->run.oldest_xid = rewrite.oldest_xid;
+	result->run.newest_xid = rewrite.newest_xid;
+	result->conflict_xid = rewrite.conflict_xid;
+	return true;
+}
+
+bool
+rewrite_sources(const Tree *tree, const Manifest *inputs, bool oldest, Output output,
+				Upkeep *upkeep, Rewritten *result)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "widecol rewrite", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	bool finished = rewrite_all(tree, inputs, oldest, output, upkeep, result);
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	return finished;
+}

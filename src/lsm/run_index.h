@@ -1,0 +1,58 @@
+/*
+ * run_index.h
+ *	  A run's sparse index: a tree, built once, of the first position in each block.
+ *
+ * A node is a piece: a 16-bit count, the 16-bit offset of each item, then the items. An item is
+ * its child's 64-bit offset and 32-bit size, and the position's 16-bit length and bytes.
+ */
+#ifndef WIDECOL_RUN_INDEX_H
+#define WIDECOL_RUN_INDEX_H
+
+#include "lsm/manifest.h"
+#include "lsm/source.h"
+
+#define MAX_INDEX_HEIGHT 20
+
+typedef struct IndexItem
+{
+	PieceRef child; /* a node, or the head of a block */
+	const char *first;
+	int first_length;
+} IndexItem;
+
+/* Adds a piece to the run and says where it went. */
+typedef PieceRef (*PieceWriter)(void *destination, const char *piece, size_t size);
+
+typedef struct IndexBuilder
+{
+	PieceWriter write;
+	void *destination;
+	MemoryContext context;
+	int height;
+	struct OpenNode *levels[MAX_INDEX_HEIGHT]; /* leaves first */
+} IndexBuilder;
+
+extern void index_builder_init(IndexBuilder *builder, PieceWriter write, void *destination);
+extern void index_builder_add(IndexBuilder *builder, IndexItem item);
+
+/* Sets the run's root and height. At least one item must have been added. */
+extern void index_builder_finish(IndexBuilder *builder, Run *run);
+
+/* A path from the root to one block. Zero it to begin; it allocates in its source's context. */
+typedef struct IndexCursor
+{
+	struct
+	{
+		char *node;
+		uint64 offset;
+		int at;
+	} levels[MAX_INDEX_HEIGHT]; /* root first */
+} IndexCursor;
+
+/* Goes to the last block that begins below the cut, or else to the first. */
+extern SourceResult index_cursor_seek(IndexCursor *cursor, Source *source, const Run *run,
+									  const KeyCut *cut);
+extern SourceResult index_cursor_step(IndexCursor *cursor, Source *source, const Run *run);
+extern IndexItem index_cursor_item(const IndexCursor *cursor, const Run *run);
+
+#endif

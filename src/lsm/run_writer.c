@@ -1,0 +1,153 @@
+/*
+ * run_writer.c
+ *	  Writes a run: its blocks, with index nodes among them as they fill, then its Bloom filter.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "format/block_builder.h"
+#include "format/bloom.h"
+#include "lsm/run_index.h"
+#include "lsm/run_writer.h"
+#include "lsm/space.h"
+
+/* A point read decompresses a column of one block, so blocks of long values hold fewer rows. */
+#define BLOCK_VALUE_BYTES ((size_t) 32 * 1024)
+
+#define WRITE_PAGES 24
+
+struct RunWriter
+{
+	Tree tree;
+	Output output;
+	uint64 expected_length;
+	Run run;
+	StringInfoData unwritten; /* bytes that follow the stream's */
+
+	BlockBuilder block;
+	MemoryContext block_context;
+	StringInfoData block_first;
+	IndexBuilder index;
+	BloomBuilder bloom;
+	uint64 last_hash;
+};
+
+static void
+write_out(RunWriter *writer, int size)
+{
+	Stream *stream = &writer->run.stream;
+	StringInfo unwritten = &writer->unwritten;
+
+	space_reserve(&writer->tree, writer->output, stream, stream->length + size,
+				  writer->expected_length);
+	stream_append(writer->tree.relation, stream, unwritten->data, size);
+	edit_commit(EDIT_PAGES, InvalidTransactionId);
+	unwritten->len -= size;
+	memmove(unwritten->data, unwritten->data + size, unwritten->len);
+}
+
+/* Only whole pages are written before the end, so that each is logged once. */
+static PieceRef
+append_bytes(void *destination, const char *bytes, size_t size)
+{
+	RunWriter *writer = destination;
+	StringInfo unwritten = &writer->unwritten;
+	PieceRef place = {writer->run.stream.length + unwritten->len, size};
+
+	appendBinaryStringInfo(unwritten, bytes, (int) size);
+	if (unwritten->len >= WRITE_PAGES * STREAM_PAGE_BYTES)
+		write_out(writer, unwritten->len - unwritten->len % STREAM_PAGE_BYTES);
+	return place;
+}
+
+RunWriter *
+run_writer_create(const Tree *tree, Output output, uint64 expected_length, uint64 max_partitions)
+{
+	TupleDesc descriptor = RelationGetDescr(tree->relation);
+	RunWriter *writer = palloc0(sizeof(RunWriter));
+
+	writer->tree = *tree;
+	writer->output = output;
+	writer->expected_length = expected_length;
+	writer->run.bounds = EMPTY_CLUSTERING_BOUNDS;
+	initStringInfo(&writer->unwritten);
+	initStringInfo(&writer->block_first);
+	block_builder_init(&writer->block, BLOCK_FOR_RUN, tree->layout, column_types_create(descriptor),
+					   descriptor->natts, MAX_BLOCK_ENTRIES);
+	writer->block_context =
+		AllocSetContextCreate(CurrentMemoryContext, "widecol run block", ALLOCSET_DEFAULT_SIZES);
+	index_builder_init(&writer->index, append_bytes, writer);
+	bloom_begin(&writer->bloom, max_partitions);
+	return writer;
+}
+
+/* Runs in the block's context, and resets it. */
+static void
+write_block(RunWriter *writer)
+{
+	const Position *first = (const Position *) writer->block_first.data;
+	IndexItem item = {.first = first->data, .first_length = first->length};
+	StringInfoData bytes;
+
+	writer->run.nentries += writer->block.nentries;
+	initStringInfo(&bytes);
+	item.child.size = block_builder_encode(&writer->block, &bytes);
+	item.child.offset = append_bytes(writer, bytes.data, bytes.len).offset;
+	index_builder_add(&writer->index, item);
+	MemoryContextReset(writer->block_context);
+}
+
+void
+run_writer_add(RunWriter *writer, const Entry *entry, bool continues)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->block_context);
+	uint64 hash = bloom_hash(entry->position->data);
+
+	if (writer->block.nentries == MAX_BLOCK_ENTRIES ||
+		(writer->block.value_bytes >= BLOCK_VALUE_BYTES && writer->block.nentries > 0))
+		write_block(writer);
+	if (writer->block.nentries == 0)
+		position_save(&writer->block_first, entry->position);
+	block_builder_add(&writer->block, entry, continues);
+	MemoryContextSwitchTo(caller);
+
+	clustering_bounds_add(&writer->run.bounds, entry->position);
+	if (writer->bloom.npartitions == 0 || hash != writer->last_hash)
+		bloom_add(&writer->bloom, hash);
+	writer->last_hash = hash;
+}
+
+void
+run_writer_retract(RunWriter *writer)
+{
+	Assert(writer->block.nentries > 0);
+	writer->block.nentries--;
+}
+
+Run
+run_writer_finish(RunWriter *writer)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->block_context);
+	Run *run = &writer->run;
+
+	if (writer->block.nentries > 0)
+		write_block(writer);
+	MemoryContextSwitchTo(caller);
+	if (run->nentries == 0)
+		return *run;
+
+	index_builder_finish(&writer->index, run);
+	bloom_finish(&writer->bloom);
+	run->npartitions = writer->bloom.npartitions;
+	run->bloom_blocks = writer->bloom.nblocks;
+	run->bloom_offset = append_bytes(writer, (const char *) writer->bloom.blocks,
+									 (size_t) run->bloom_blocks * BLOOM_BLOCK_BYTES)
+							.offset;
+
+	writer->expected_length = 0;
+	write_out(writer, writer->unwritten.len);
+	stream_trim(&run->stream);
+	return *run;
+}

@@ -1,0 +1,68 @@
+/*
+ * source.h
+ *	  A memtable or a run, read block by block in either direction.
+ */
+#ifndef WIDECOL_SOURCE_H
+#define WIDECOL_SOURCE_H
+
+#include "format/block.h"
+#include "lsm/counters.h"
+#include "lsm/manifest.h"
+
+/* What the sources of one merge are asked for. */
+typedef struct SourceQuery
+{
+	Tree tree;
+	KeySlice slice;
+	bool backward;
+	const ZoneFilter *filters;
+	int nfilters;
+	ScanCounters counters;
+} SourceQuery;
+
+typedef enum SourceResult
+{
+	SOURCE_READY,
+	SOURCE_END,
+	SOURCE_STALE
+} SourceResult;
+
+typedef struct Source Source;
+
+/* Blocks have their keys decoded. They may hold entries outside the slice. */
+typedef struct SourceMethods
+{
+	/* Gets a block before which, in the query's direction, the slice has no entry. */
+	SourceResult (*seek)(Source *source);
+	SourceResult (*next)(Source *source);
+
+	/* Decodes at least these columns of the block. False if stale. */
+	bool (*load)(Source *source, const ColumnSet *columns);
+} SourceMethods;
+
+struct Source
+{
+	const SourceMethods *methods;
+	SourceQuery *query;
+	Stream stream;
+	MemoryContext context; /* holds the source itself */
+	MemoryContext block_context;
+	EntryBlock *block;
+
+	/* The merge's. */
+	int row;
+	const ColumnSet *loaded;
+};
+
+extern Source *memtable_source_create(SourceQuery *query, const LogSegment *segment);
+extern Source *run_source_create(SourceQuery *query, const Run *run);
+
+/* Whether a run may have entries in a slice, by its bounds and its Bloom filter. */
+extern bool run_may_hold(const Tree *tree, const Run *run, const KeySlice *slice);
+
+/* For the two kinds of source: allocates a zeroed one under CurrentMemoryContext. */
+extern Source *source_create(size_t size, const SourceMethods *methods, SourceQuery *query,
+							 const Stream *stream);
+extern void source_drop_block(Source *source);
+
+#endif

@@ -1,0 +1,35 @@
+/*
+ * tree.h
+ *	  Names one range's LSM tree.
+ */
+#ifndef WIDECOL_TREE_H
+#define WIDECOL_TREE_H
+
+#include "access/tupdesc.h"
+#include "storage/block.h"
+#include "utils/relcache.h"
+
+#include "format/entry.h"
+
+typedef struct Tree
+{
+	Relation relation;
+	uint64 file_id;
+	const KeyLayout *layout;
+	BlockNumber manifest_block;
+} Tree;
+
+/* Some of a table's attribute numbers. */
+typedef struct ColumnSet
+{
+	int count;
+	int attnums[FLEXIBLE_ARRAY_MEMBER];
+} ColumnSet;
+
+/* "wanted" has a flag per attribute; NULL stands for all that are not dropped. */
+extern ColumnSet *column_set_create(TupleDesc descriptor, const bool *wanted);
+
+/* How each attribute is stored. */
+extern ColumnType *column_types_create(TupleDesc descriptor);
+
+#endif
