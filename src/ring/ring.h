@@ -10,6 +10,7 @@
 
 #include "format/key.h"
 #include "format/slice.h"
+#include "lsm/manifest.h"
 
 #define MAX_RANGES 256
 #define RANGE_BOUND_BYTES 16
@@ -30,8 +31,6 @@ typedef struct Ring
 	uint32 nranges;
 	RingRange ranges[FLEXIBLE_ARRAY_MEMBER];
 } Ring;
-
-struct Tree;
 
 /* A ring of equal ranges, dealt to the workers in turn. It is not stored. */
 extern Ring *ring_plan(const KeyLayout *layout, int nranges);
@@ -57,9 +56,15 @@ extern void ring_find_slice(const Ring *ring, const KeySlice *slice, int *first,
 
 extern int64 ring_first_token(const Ring *ring, int range);
 extern int64 ring_last_token(const Ring *ring, int range);
+
+/* The recorded owner or, if there are now too few workers for that, the one that stands in. */
 extern int ring_owner(const Ring *ring, int range);
+extern int ring_owner_among(const Ring *ring, int range, int nworkers);
 
 /* Describes one range's LSM tree. The result borrows from "ring". */
-extern struct Tree ring_tree(Relation relation, const Ring *ring, int range);
+extern Tree ring_tree(Relation relation, const Ring *ring, int range);
+
+/* The manifest of a ring that is not stored is empty. */
+extern void ring_read_manifest(Relation relation, const Ring *ring, int range, Manifest *manifest);
 
 #endif
