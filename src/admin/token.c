@@ -10,6 +10,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "base/compat.h"
 #include "format/key.h"
 #include "table/key_types.h"
 
@@ -24,8 +25,7 @@ typedef struct CallSite
 	char element_align;
 } CallSite;
 
-PGDLLEXPORT Datum widecol_token(PG_FUNCTION_ARGS);
-PG_FUNCTION_INFO_V1(widecol_token);
+SQL_FUNCTION(widecol_token);
 
 static void
 check_column_count(int ncolumns)

@@ -5,24 +5,29 @@
 #ifndef WIDECOL_HANDLE_H
 #define WIDECOL_HANDLE_H
 
-#include "lib/stringinfo.h"
 #include "storage/itemptr.h"
 #include "utils/relcache.h"
 
+#include "format/entry.h"
+
 typedef enum HandleUse
 {
-	HANDLES_NONE,	 /* nobody will use the ctid */
+	HANDLES_NONE,    /* nobody will use the ctid */
 	HANDLES_PRIVATE, /* the executor will, to find the row again */
-	HANDLES_VISIBLE	 /* SQL may compare it, so a version must always get the same one */
+	HANDLES_VISIBLE  /* SQL may compare it, so a version must always get the same one */
 } HandleUse;
 
 extern void handle_init(void);
 
-extern void handle_assign(Relation relation, const char *position, int length, HandleUse use,
+/* What a row that is written or locked needs: "needed", or more if SQL may see its ctid. */
+extern HandleUse handle_use_for_write(HandleUse needed);
+
+/* The position may be NULL for HANDLES_NONE. */
+extern void handle_assign(Relation relation, const Position *position, HandleUse use,
 						  ItemPointer handle);
 
-/* Copies out the position. False if the handle is another table's; an error if it is unknown. */
-extern bool handle_resolve(Relation relation, ItemPointer handle, StringInfo position);
+/* Allocates a copy. NULL if the handle is another table's; an error if it is unknown. */
+extern Position *handle_resolve(Relation relation, ItemPointer handle);
 
 /* False for the ctid of a row that was given HANDLES_NONE. */
 extern bool handle_is_assigned(ItemPointer handle);

@@ -37,6 +37,9 @@ extern void row_scan_turn(RowScan *scan);
 /* "slot" is virtual or a row slot. Its values last until the next call on this scan. */
 extern bool row_scan_next(RowScan *scan, TupleTableSlot *slot);
 
+/* Of the row last returned. It lasts as long as the row's values. */
+extern const Position *row_scan_position(RowScan *scan);
+
 extern const ScanCounters *row_scan_counters(const RowScan *scan);
 
 /* How many different ranges the scan has read from. */

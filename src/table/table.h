@@ -5,8 +5,7 @@
 #ifndef WIDECOL_TABLE_H
 #define WIDECOL_TABLE_H
 
-#include "access/tableam.h"
-
+#include "base/access_method.h"
 #include "format/key.h"
 #include "ring/ring.h"
 
@@ -17,17 +16,18 @@ typedef struct WideTable
 	/* Until the first write the file is empty, and this is the ring that it will get. */
 	Ring *ring;
 
-	/* The primary key's index, if there is one and rows are stored by its columns. */
-	Oid unique_index;
-
 	/* Private to this folder. */
 	MemoryContext context;
-	bool published;
-	struct Probes *probes;
+	LocalTransactionId probe_transaction;
+	struct Probe *probe;
+
+	/* Set by wide_table_get_for_write. */
+	ColumnType *types;
+	Oid unique_index;  /* the primary key's, if there is one */
+	uint64 rows_dealt; /* decides the tokens of a table with no key */
 } WideTable;
 
-extern void wide_table_init(const TableAmRoutine *routine);
-extern bool is_wide_table(Relation relation);
+extern void wide_table_init(void);
 
 /* The result lasts until the end of the transaction, and may be used while "relation" is open. */
 extern WideTable *wide_table_get(Relation relation);
@@ -40,5 +40,11 @@ extern void wide_table_forget(Relation relation);
 
 /* An estimate from the ranges' manifests; it counts uncommitted changes too. */
 extern double wide_table_rows(WideTable *table);
+
+/* Whether rows are stored by exactly the columns of an index. */
+extern bool wide_table_is_keyed_by(const WideTable *table, Relation index);
+
+/* The tree that holds a position, or would. */
+extern Tree wide_table_tree_of(const WideTable *table, const Position *position);
 
 #endif

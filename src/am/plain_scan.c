@@ -1,0 +1,132 @@
+/*
+ * plain_scan.c
+ *	  The callbacks that read a whole table.
+ */
+#include "postgres.h"
+
+#include "storage/bufmgr.h"
+#include "utils/snapmgr.h"
+
+#include "am/plain_scan.h"
+#include "table/row_scan.h"
+#include "table/table.h"
+
+typedef struct PlainScan
+{
+	TableScanDescData base;
+	MemoryContext context;
+	RowScan *rows; /* NULL until the first is wanted */
+	bool backward;
+
+	/* ANALYZE samples blocks, so each block stands for an equal share of the rows. */
+	BlockNumber nblocks;
+	double rows_per_block;
+	uint64 rows_read;
+	uint64 block_start;
+	uint64 block_end;
+} PlainScan;
+
+TableScanDesc
+plain_scan_begin(Relation relation, Snapshot snapshot, int nkeys, ScanKey keys,
+				 ParallelTableScanDesc parallel, uint32 flags)
+{
+	PlainScan *scan = palloc0(sizeof(PlainScan));
+
+	if (nkeys > 0 || parallel != NULL || (flags & (SO_TYPE_SAMPLESCAN | SO_TYPE_BITMAPSCAN)))
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("this kind of scan is not supported on widecol table \"%s\"",
+							   RelationGetRelationName(relation)),
+						errhint("Read the table with a plain query.")));
+
+	RelationIncrementReferenceCount(relation);
+	scan->base = (TableScanDescData){.rs_rd = relation, .rs_snapshot = snapshot, .rs_flags = flags};
+	scan->context = CurrentMemoryContext;
+	if (flags & SO_TYPE_ANALYZE)
+	{
+		scan->base.rs_snapshot = SnapshotSelf;
+		scan->nblocks = RelationGetNumberOfBlocks(relation);
+		scan->rows_per_block = wide_table_rows(wide_table_get(relation)) / Max(scan->nblocks, 1);
+	}
+	return &scan->base;
+}
+
+static void
+stop_reading(PlainScan *scan)
+{
+	if (scan->rows != NULL)
+		row_scan_end(scan->rows);
+	scan->rows = NULL;
+}
+
+void
+plain_scan_end(TableScanDesc scan)
+{
+	stop_reading((PlainScan *) scan);
+	RelationDecrementReferenceCount(scan->rs_rd);
+	if (scan->rs_flags & SO_TEMP_SNAPSHOT)
+		UnregisterSnapshot(scan->rs_snapshot);
+	pfree(scan);
+}
+
+void
+plain_scan_rescan(TableScanDesc scan, ScanKey keys, bool set_params, bool allow_strategy,
+				  bool allow_sync, bool allow_pagemode)
+{
+	stop_reading((PlainScan *) scan);
+}
+
+bool
+plain_scan_next(TableScanDesc base, ScanDirection direction, TupleTableSlot *slot)
+{
+	PlainScan *scan = (PlainScan *) base;
+	bool backward = ScanDirectionIsBackward(direction);
+
+	if (scan->rows == NULL)
+	{
+		/* Logical replication looks for a row to change by a dirty snapshot. */
+		bool dirty = base->rs_snapshot->snapshot_type == SNAPSHOT_DIRTY;
+		MemoryContext caller = MemoryContextSwitchTo(scan->context);
+
+		scan->rows = row_scan_begin(base->rs_rd, base->rs_snapshot, NULL,
+									dirty ? HANDLES_PRIVATE : HANDLES_NONE);
+		MemoryContextSwitchTo(caller);
+		row_scan_seek(scan->rows, &WHOLE_RING, backward);
+	}
+	else if (backward != scan->backward)
+		row_scan_turn(scan->rows);
+	scan->backward = backward;
+	return row_scan_next(scan->rows, slot);
+}
+
+bool
+analyze_next_block(TableScanDesc base, BlockNumber block, BufferAccessStrategy strategy)
+{
+	PlainScan *scan = (PlainScan *) base;
+
+	scan->block_start = (uint64) (block * scan->rows_per_block);
+	scan->block_end =
+		block + 1 < scan->nblocks ? (uint64) ((block + 1) * scan->rows_per_block) : PG_UINT64_MAX;
+	return true;
+}
+
+bool
+analyze_next_tuple(TableScanDesc base, TransactionId oldest_xmin, double *live_rows,
+				   double *dead_rows, TupleTableSlot *slot)
+{
+	PlainScan *scan = (PlainScan *) base;
+
+	while (scan->rows_read < scan->block_end && plain_scan_next(base, ForwardScanDirection, slot))
+	{
+		uint64 row = scan->rows_read++;
+
+		if (row < scan->block_start)
+			continue;
+
+		/* ANALYZE sorts its sample by ctid, to measure correlation. */
+		ItemPointerSet(&slot->tts_tid, row / MaxOffsetNumber, row % MaxOffsetNumber + 1);
+		(*live_rows)++;
+		return true;
+	}
+	ExecClearTuple(slot);
+	return false;
+}

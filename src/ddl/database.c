@@ -1,0 +1,64 @@
+/*
+ * database.c
+ *	  Statements that need a database to have no connections, the workers' included.
+ */
+#include "postgres.h"
+
+#include "commands/dbcommands.h"
+#include "commands/defrem.h"
+
+#include "ddl/database.h"
+#include "lsm/memtable_pool.h"
+#include "worker/delegate.h"
+
+static const char *
+option_value(List *options, const char *name, const char *otherwise)
+{
+	ListCell *cell;
+
+	foreach(cell, options)
+	{
+		DefElem *option = lfirst(cell);
+
+		if (strcmp(option->defname, name) == 0 && option->arg != NULL)
+			return defGetString(option);
+	}
+	return otherwise;
+}
+
+static const char *
+name_to_vacate(Node *statement)
+{
+	switch (nodeTag(statement))
+	{
+		case T_DropdbStmt:
+			return ((DropdbStmt *) statement)->dbname;
+		case T_CreatedbStmt:
+			return option_value(((CreatedbStmt *) statement)->options, "template", "template1");
+		case T_AlterDatabaseStmt:
+			return option_value(((AlterDatabaseStmt *) statement)->options, "tablespace", NULL)
+					   ? ((AlterDatabaseStmt *) statement)->dbname
+					   : NULL;
+		case T_RenameStmt:
+			return ((RenameStmt *) statement)->renameType == OBJECT_DATABASE
+					   ? ((RenameStmt *) statement)->subname
+					   : NULL;
+		default:
+			return NULL;
+	}
+}
+
+Oid
+database_to_vacate(Node *statement)
+{
+	const char *name = name_to_vacate(statement);
+
+	return name ? get_database_oid(name, true) : InvalidOid;
+}
+
+void
+database_forget(Oid database)
+{
+	workers_forget_database(database);
+	pool_discard_database(database);
+}

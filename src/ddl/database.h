@@ -1,0 +1,16 @@
+/*
+ * database.h
+ *	  Statements that need a database to have no connections, the workers' included.
+ */
+#ifndef WIDECOL_DATABASE_H
+#define WIDECOL_DATABASE_H
+
+#include "nodes/nodes.h"
+
+/* InvalidOid if the statement is not one of them, or the database does not exist. */
+extern Oid database_to_vacate(Node *statement);
+
+/* Call when a database is dropped, since a new one can be given its OID. */
+extern void database_forget(Oid database);
+
+#endif

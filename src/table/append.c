@@ -1,0 +1,81 @@
+/*
+ * append.c
+ *	  Holds a range's append lock, and holds writers back when its owner falls behind.
+ */
+#include "postgres.h"
+
+#include "storage/predicate.h"
+
+#include "base/pause.h"
+#include "lsm/log.h"
+#include "storage/file.h"
+#include "table/append.h"
+#include "worker/delegate.h"
+
+/* While the last log segment fills, the delay for each entry grows from nothing to this. */
+#define GREATEST_DELAY_NS 1000
+#define NS_PER_MS 1000000
+
+void
+append_begin(Append *append, WideTable *table, const Position *position)
+{
+	append->table = table;
+	append->range = ring_find_key(table->ring, position->data, position->length);
+	append->tree = ring_tree(table->relation, table->ring, append->range);
+
+	for (;;)
+	{
+		file_lock(table->relation, append->tree.manifest_block, LOCK_APPEND);
+		manifest_read(table->relation, append->tree.manifest_block, &append->manifest);
+		if (log_has_room(&append->manifest))
+			return;
+		append_cancel(append);
+		delegate_range(table->relation, table->ring, append->range, GOAL_MAKE_ROOM);
+	}
+}
+
+void
+append_cancel(Append *append)
+{
+	file_unlock(append->table->relation, append->tree.manifest_block, LOCK_APPEND);
+}
+
+/* Slows a writer a little before the log is full, so that it seldom has to stop. */
+static void
+throttle(Manifest *manifest, int nentries)
+{
+	static uint64 owed_ns;
+	const LogSegment *open = manifest_open_segment(manifest);
+	uint64 limit;
+
+	if (open == NULL || manifest->nsegments < MAX_SEGMENTS)
+		return;
+	limit = log_segment_limit();
+	owed_ns += (uint64) nentries * GREATEST_DELAY_NS * Min(open->memtable_bytes, limit) / limit;
+	if (owed_ns >= NS_PER_MS)
+	{
+		long delay_ms = (long) (owed_ns / NS_PER_MS);
+
+		owed_ns %= NS_PER_MS;
+		pause_for(delay_ms);
+	}
+}
+
+void
+append_finish(Append *append, const Entry *entries, int nentries)
+{
+	Relation relation = append->table->relation;
+	const Ring *ring = append->table->ring;
+	bool sealed = log_append(&append->tree, &append->manifest, entries, nentries);
+
+	append_cancel(append);
+
+	/* After the append, so that a serializable reader either sees the entries or is seen here. */
+	if (entries[0].kind != ENTRY_LOCK)
+		CheckForSerializableConflictIn(relation, NULL, InvalidBlockNumber);
+
+	if (!sealed)
+		throttle(&append->manifest, nentries);
+	else if (!delegate_start(relation, ring, append->range, GOAL_MAKE_ROOM))
+		delegate_range(relation, ring, append->range, GOAL_MAKE_ROOM);
+}

@@ -1,0 +1,321 @@
+/*
+ * claim.c
+ *	  Wins the right to change or lock a row version.
+ *
+ * A lock belongs to the chain and not to one version, so it carries forward over the updates that
+ * it does not conflict with. An uncommitted version or tombstone is its writer's lock.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "common/hashfn.h"
+#include "storage/lmgr.h"
+#include "utils/datum.h"
+
+#include "storage/file.h"
+#include "table/claim.h"
+#include "table/probe.h"
+
+#define LOCK_MODES (LockTupleExclusive + 1)
+
+typedef struct Change
+{
+	bool exists;
+	Entry entry; /* its position and successor are copies */
+	WriterState state;
+} Change;
+
+/* What a chain holds above one version, aborted entries aside. */
+typedef struct History
+{
+	Change version;
+	Change next;
+	Change next_exclusive; /* the first change since the version that FOR KEY SHARE minds */
+	TransactionId holders[LOCK_MODES]; /* for each mode, some other running locker */
+	int strongest_held;
+	bool involves_us;
+	uint64 next_generation;
+} History;
+
+static bool
+modes_conflict(LockTupleMode a, LockTupleMode b)
+{
+	StaticAssertStmt(LockTupleKeyShare == 0 && LockTupleExclusive == 3, "modes grow stronger");
+	return a + b >= LockTupleExclusive;
+}
+
+static Change
+change_at(Merge *merge, WriterState state)
+{
+	Change change = {.exists = true, .state = state};
+
+	block_get_header(merge->block, merge->row, &change.entry);
+	change.entry.position = position_copy(change.entry.position);
+	if (change.entry.successor != NULL)
+		change.entry.successor = successor_pack(successor_unpack(change.entry.successor));
+	return change;
+}
+
+static void
+note_lock(History *history, Merge *merge, WriterState state)
+{
+	int mode = (int) (position_generation(merge_position(merge)) % LOCK_MODES);
+
+	if (state == WRITER_IS_US)
+		history->strongest_held = Max(history->strongest_held, mode);
+	else if (state == WRITER_RUNNING)
+		history->holders[mode] = merge_xid(merge);
+}
+
+/* Leaves the probe at the version, if it exists. */
+static History
+read_history(WideTable *table, const Position *version)
+{
+	Merge *merge = probe_seek(table, version, position_chain_length(version), false);
+	History history = {.strongest_held = -1};
+
+	while (merge_next(merge))
+	{
+		WriterState state = writer_state(merge_xid(merge));
+		int order = position_compare(merge_position(merge), version);
+
+		history.involves_us |= state == WRITER_IS_US;
+		if (merge_kind(merge) == ENTRY_LOCK)
+		{
+			note_lock(&history, merge, state);
+			continue;
+		}
+
+		history.next_generation =
+			Max(history.next_generation, position_generation(merge_position(merge)) + 1);
+		if (order == 0 && kind_is_version(merge_kind(merge)))
+			history.version = change_at(merge, state);
+		if (order >= 0)
+			break;
+		if (state == WRITER_ABORTED)
+			continue;
+		history.next = change_at(merge, state);
+		if (merge_kind(merge) != ENTRY_UPDATE)
+			history.next_exclusive = history.next;
+	}
+	return history;
+}
+
+/* Copies the key columns of the version that the probe is at. False if it has just gone. */
+static bool
+read_key(WideTable *table, const Position *version, Entry *key)
+{
+	Probe *probe = probe_get(table);
+	Merge *merge = probe->reader.merge;
+	TupleDesc descriptor = RelationGetDescr(table->relation);
+
+	if (!merge_load(merge, probe->key_columns))
+		return false;
+
+	*key = (Entry){.position = position_copy(version),
+				   .natts = descriptor->natts,
+				   .types = table->types,
+				   .values = palloc0(descriptor->natts * sizeof(Datum)),
+				   .nulls = memset(palloc(descriptor->natts), true, descriptor->natts)};
+	for (int i = 0; i < probe->key_columns->count; i++)
+	{
+		int at = probe->key_columns->attnums[i] - 1;
+		const Vector *vector = &merge->block->vectors[HIDDEN_COLUMNS + at];
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, at);
+
+		key->nulls[at] = vector->nulls[merge->row];
+		if (!key->nulls[at])
+			key->values[at] =
+				datumCopy(vector->values[merge->row], attribute->attbyval, attribute->attlen);
+	}
+	return true;
+}
+
+/* By their bytes, as heap compares them: 1.0 to 1.00 is a change. */
+static bool
+key_columns_differ(WideTable *table, const Entry *a, const Entry *b)
+{
+	const ColumnSet *columns = probe_get(table)->key_columns;
+
+	for (int i = 0; i < columns->count; i++)
+	{
+		int at = columns->attnums[i] - 1;
+		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(table->relation), at);
+
+		if (a->nulls[at] != b->nulls[at] ||
+			(!a->nulls[at] &&
+			 !datum_image_eq(a->values[at], b->values[at], attribute->attbyval, attribute->attlen)))
+			return true;
+	}
+	return false;
+}
+
+static TM_Result
+report_change(const Change *change, Claim *claim)
+{
+	const Entry *entry = &change->entry;
+
+	claim->change = entry->kind;
+	claim->change_xid = entry->xid;
+	claim->change_cid = entry->cid;
+	if (entry->kind == ENTRY_REKEY)
+		claim->successor = successor_unpack(entry->successor);
+	else if (kind_is_version(entry->kind))
+		claim->successor = entry->position;
+	return entry->kind == ENTRY_DELETE ? TM_Deleted : TM_Updated;
+}
+
+static bool
+is_visible_to(Relation relation, Snapshot snapshot, const Entry *entry)
+{
+	Viewpoint viewpoint = {.relation = relation, .snapshot = snapshot};
+
+	return viewpoint_sees(&viewpoint, entry->xid, entry->cid, entry->kind);
+}
+
+/* TM_BeingModified comes with the transaction to wait for. */
+static TM_Result
+judge(WideTable *table, const ClaimRequest *request, const History *history, Claim *claim,
+	  TransactionId *blocker)
+{
+	const Change *version = &history->version;
+	const Change *next = &history->next;
+	const Change *obstacle = claim->mode == LockTupleKeyShare ? &history->next_exclusive : next;
+
+	if (version->state == WRITER_RUNNING || version->state == WRITER_ABORTED ||
+		(version->state == WRITER_IS_US && version->entry.cid >= request->cid))
+		return TM_Invisible;
+
+	if (next->exists && next->state == WRITER_IS_US)
+	{
+		report_change(next, claim);
+		return next->entry.cid >= request->cid ? TM_SelfModified : TM_Invisible;
+	}
+	if (obstacle->exists && obstacle->state == WRITER_RUNNING)
+	{
+		*blocker = obstacle->entry.xid;
+		return TM_BeingModified;
+	}
+	if (obstacle->exists)
+		return report_change(next, claim);
+
+	for (int mode = 0; mode < LOCK_MODES; mode++)
+		if (TransactionIdIsValid(history->holders[mode]) && modes_conflict(mode, claim->mode))
+		{
+			*blocker = history->holders[mode];
+			return TM_BeingModified;
+		}
+
+	if (request->crosscheck &&
+		!is_visible_to(table->relation, request->crosscheck, &version->entry))
+		return report_change(version, claim);
+	return TM_Ok;
+}
+
+/* Takes the append lock, and keeps it only with TM_Ok. */
+static TM_Result
+try_claim(WideTable *table, const ClaimRequest *request, Claim *claim, TransactionId *blocker,
+		  bool *involves_us)
+{
+	TM_Result result = TM_Invisible;
+	History history;
+
+	append_begin(&claim->append, table, request->version);
+	history = read_history(table, request->version);
+	if (history.version.exists && read_key(table, request->version, &claim->key))
+	{
+		if (request->replacement && key_columns_differ(table, &claim->key, request->replacement))
+			claim->mode = LockTupleExclusive;
+		result = judge(table, request, &history, claim, blocker);
+	}
+	*involves_us = history.involves_us;
+	if (result != TM_Ok)
+	{
+		append_cancel(&claim->append);
+		return result;
+	}
+
+	/* No one else can reach a row that we inserted. */
+	claim->strongest_held = history.strongest_held;
+	if (history.version.state == WRITER_IS_US && history.version.entry.kind == ENTRY_INSERT)
+		claim->strongest_held = LockTupleExclusive;
+	position_set_version(claim->key.position, position_tiebreaker(request->version),
+						 history.next_generation);
+	claim->key.xid = GetCurrentTransactionId();
+	claim->key.cid = request->cid;
+	return TM_Ok;
+}
+
+/* Waiters line up behind this lock, so that they get the row in the order they came. */
+static ItemPointerData
+queue_of(const Position *version)
+{
+	ItemPointerData name;
+
+	ItemPointerSet(&name, hash_bytes((const uint8 *) version->data, position_chain_length(version)),
+				   LOCK_ROW_QUEUE);
+	return name;
+}
+
+static LOCKMODE
+queue_mode(LockTupleMode mode)
+{
+	static const LOCKMODE modes[LOCK_MODES] = {AccessShareLock, RowShareLock, ExclusiveLock,
+											   AccessExclusiveLock};
+
+	return modes[mode];
+}
+
+static TM_Result
+refuse_to_wait(Relation relation, LockWaitPolicy policy)
+{
+	if (policy == LockWaitError)
+		ereport(ERROR, (errcode(ERRCODE_LOCK_NOT_AVAILABLE),
+						errmsg("could not obtain lock on row in relation \"%s\"",
+							   RelationGetRelationName(relation))));
+	return TM_WouldBlock;
+}
+
+TM_Result
+claim_version(WideTable *table, const ClaimRequest *request, Claim *claim)
+{
+	ItemPointerData queue;
+	bool queued = false;
+	TM_Result result;
+
+	/* Assigning an xid takes a lock, which should not wait under the append lock. */
+	(void) GetCurrentTransactionId();
+	claim->mode = request->mode;
+	claim->change = ENTRY_DELETE;
+	claim->change_xid = InvalidTransactionId;
+	claim->successor = NULL;
+
+	for (;;)
+	{
+		TransactionId blocker = InvalidTransactionId;
+		bool involves_us;
+
+		result = try_claim(table, request, claim, &blocker, &involves_us);
+		if (result != TM_BeingModified)
+			break;
+		if (request->wait_policy != LockWaitBlock)
+		{
+			if (ConditionalXactLockTableWait(blocker))
+				continue;
+			return refuse_to_wait(table->relation, request->wait_policy);
+		}
+
+		/* Those in the queue may be waiting for us, if we already have a hold on the row. */
+		if (!queued && !involves_us)
+		{
+			queue = queue_of(request->version);
+			LockTuple(table->relation, &queue, queue_mode(claim->mode));
+			queued = true;
+		}
+		XactLockTableWait(blocker, NULL, NULL, XLTW_None);
+	}
+
+	if (queued)
+		UnlockTuple(table->relation, &queue, queue_mode(claim->mode));
+	return result;
+}

@@ -1,0 +1,123 @@
+/*
+ * probe.c
+ *	  Looks up single rows.
+ */
+#include "postgres.h"
+
+#include "storage/predicate.h"
+#include "storage/proc.h"
+#include "utils/builtins.h"
+#include "utils/memutils.h"
+
+#include "table/probe.h"
+#include "table/row.h"
+
+static Probe *
+probe_create(WideTable *table)
+{
+	TupleDesc descriptor = RelationGetDescr(table->relation);
+	const KeyLayout *layout = &table->ring->layout;
+	Probe *probe = palloc(sizeof(Probe));
+	bool *in_key = palloc0(descriptor->natts);
+
+	for (int i = 0; i < layout->ncolumns; i++)
+		in_key[layout->columns[i].attnum - 1] = true;
+	probe->key_columns = column_set_create(descriptor, in_key);
+	probe->all_columns = column_set_create(descriptor, NULL);
+	reader_init(&probe->reader, table->relation, NULL, palloc0(sizeof(ColumnSet)));
+	return probe;
+}
+
+Probe *
+probe_get(WideTable *table)
+{
+	if (table->probe_transaction != MyProc->lxid)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+
+		table->probe = probe_create(table);
+		table->probe_transaction = MyProc->lxid;
+		MemoryContextSwitchTo(caller);
+	}
+	return table->probe;
+}
+
+Merge *
+probe_seek(WideTable *table, const Position *position, int length, bool backward)
+{
+	Reader *reader = &probe_get(table)->reader;
+	Tree tree = wide_table_tree_of(table, position);
+	KeySlice slice = position_slice(position, length);
+
+	reader_seek(reader, &tree, &slice, backward);
+	return reader->merge;
+}
+
+const Position *
+probe_find_visible(WideTable *table, const Position *position, int length, Snapshot snapshot)
+{
+	Reader *reader = &probe_get(table)->reader;
+
+	if (!ring_is_stored(table->ring))
+		return NULL;
+	PredicateLockRelation(table->relation, snapshot);
+	reader->viewpoint = (Viewpoint){.relation = table->relation, .snapshot = snapshot};
+	probe_seek(table, position, length, false);
+	return reader_next(reader) ? merge_position(reader->merge) : NULL;
+}
+
+bool
+probe_fetch(WideTable *table, const Position *position, TupleTableSlot *slot)
+{
+	const ColumnSet *columns = probe_get(table)->all_columns;
+	Merge *merge;
+
+	if (!ring_is_stored(table->ring))
+		return false;
+	merge = probe_seek(table, position, position->length, false);
+	if (!merge_next(merge) || !kind_is_version(merge_kind(merge)) || !merge_load(merge, columns))
+		return false;
+
+	ExecStoreAllNullTuple(slot);
+	row_store(slot, table->relation, merge->block, merge->row, columns);
+	ExecMaterializeSlot(slot);
+	return true;
+}
+
+const Position *
+probe_follow(WideTable *table, const Position *position, Snapshot snapshot)
+{
+	Viewpoint viewpoint = {.relation = table->relation, .snapshot = snapshot};
+	Merge *merge = probe_seek(table, position, position_chain_length(position), false);
+
+	while (merge_next(merge))
+	{
+		EntryKind kind = merge_kind(merge);
+		Entry entry;
+
+		if (kind == ENTRY_LOCK ||
+			!viewpoint_sees(&viewpoint, merge_xid(merge), merge_cid(merge), kind))
+			continue;
+		if (kind != ENTRY_REKEY)
+			return kind_is_version(kind) ? merge_position(merge) : NULL;
+
+		block_get_header(merge->block, merge->row, &entry);
+		position = successor_unpack(entry.successor);
+		merge = probe_seek(table, position, position_chain_length(position), false);
+	}
+	return NULL;
+}
+
+Position *
+successor_unpack(const struct varlena *successor)
+{
+	size_t size = VARSIZE_ANY_EXHDR(successor);
+
+	return memcpy(palloc(size), VARDATA_ANY(successor), size);
+}
+
+struct varlena *
+successor_pack(const Position *position)
+{
+	return cstring_to_text_with_len((const char *) position, (int) position_size(position));
+}

@@ -1,0 +1,38 @@
+/*
+ * probe.h
+ *	  Looks up single rows. The blocks that one lookup decodes serve the next.
+ */
+#ifndef WIDECOL_PROBE_H
+#define WIDECOL_PROBE_H
+
+#include "lsm/reader.h"
+#include "table/table.h"
+
+/* One per table and transaction. What it returns lasts until its next use. */
+typedef struct Probe
+{
+	Reader reader;
+	ColumnSet *key_columns;
+	ColumnSet *all_columns;
+} Probe;
+
+extern Probe *probe_get(WideTable *table);
+
+/* Seeks the entries whose positions share the first "length" bytes with this one. */
+extern Merge *probe_seek(WideTable *table, const Position *position, int length, bool backward);
+
+/* The first version among them that a snapshot sees, or NULL. */
+extern const Position *probe_find_visible(WideTable *table, const Position *position, int length,
+										  Snapshot snapshot);
+
+/* Copies one version into a slot, whoever can see it. False if it is gone. */
+extern bool probe_fetch(WideTable *table, const Position *position, TupleTableSlot *slot);
+
+/* The version that a snapshot sees of this version's row, whatever key it now has, or NULL. */
+extern const Position *probe_follow(WideTable *table, const Position *position, Snapshot snapshot);
+
+/* A REKEY entry's successor, allocated in CurrentMemoryContext; and the reverse. */
+extern Position *successor_unpack(const struct varlena *successor);
+extern struct varlena *successor_pack(const Position *position);
+
+#endif

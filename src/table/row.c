@@ -1,0 +1,210 @@
+/*
+ * row.c
+ *	  Turns slots into entries and entries into slots.
+ */
+#include "postgres.h"
+
+#include "access/detoast.h"
+#include "access/htup_details.h"
+
+#include "format/chunk.h"
+#include "table/handle.h"
+#include "table/row.h"
+
+/* Log batches and row groups are built in memory, where one allocation is under a gigabyte. */
+#define MAX_ROW_BYTES ((size_t) 256 * 1024 * 1024)
+
+/* A table with no key gives so many rows one token before it moves on. */
+#define ROWS_PER_TOKEN 1024
+
+typedef struct RowSlot
+{
+	VirtualTupleTableSlot base;
+	TransactionId writer; /* invalid if the row is not from the table */
+} RowSlot;
+
+static TupleTableSlotOps slot_ops;
+
+static Datum
+get_system_attribute(TupleTableSlot *slot, int attnum, bool *isnull)
+{
+	TransactionId writer = ((RowSlot *) slot)->writer;
+
+	if (attnum != MinTransactionIdAttributeNumber || !TransactionIdIsValid(writer))
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("this system column is not supported for widecol tables"),
+						errhint("Only tableoid and ctid are.")));
+	*isnull = false;
+	return TransactionIdGetDatum(writer);
+}
+
+static void
+copy_slot(TupleTableSlot *target, TupleTableSlot *source)
+{
+	TTSOpsVirtual.copyslot(target, source);
+	((RowSlot *) target)->writer =
+		source->tts_ops == &slot_ops ? ((RowSlot *) source)->writer : InvalidTransactionId;
+}
+
+/* Triggers and ANALYZE look at a tuple's ctid. */
+static HeapTuple
+copy_heap_tuple(TupleTableSlot *slot)
+{
+	HeapTuple tuple = TTSOpsVirtual.copy_heap_tuple(slot);
+
+	tuple->t_self = slot->tts_tid;
+	tuple->t_tableOid = slot->tts_tableOid;
+	HeapTupleHeaderSetXmin(tuple->t_data, ((RowSlot *) slot)->writer);
+	return tuple;
+}
+
+const TupleTableSlotOps *
+row_slot_ops(void)
+{
+	if (slot_ops.base_slot_size == 0)
+	{
+		slot_ops = TTSOpsVirtual;
+		slot_ops.base_slot_size = sizeof(RowSlot);
+		slot_ops.getsysattr = get_system_attribute;
+		slot_ops.copyslot = copy_slot;
+		slot_ops.copy_heap_tuple = copy_heap_tuple;
+	}
+	return &slot_ops;
+}
+
+static inline void
+set_writer(TupleTableSlot *slot, TransactionId xid)
+{
+	if (slot->tts_ops == &slot_ops)
+		((RowSlot *) slot)->writer = TransactionIdIsValid(xid) ? xid : FrozenTransactionId;
+}
+
+void
+row_slot_set_written(TupleTableSlot *slot, Relation relation, const Entry *entry)
+{
+	/* AFTER triggers fetch the row again, even a parent's when a row changes partition. */
+	bool fetched_again = relation->trigdesc != NULL || relation->rd_rel->relispartition;
+
+	handle_assign(relation, entry->position,
+				  handle_use_for_write(fetched_again ? HANDLES_PRIVATE : HANDLES_NONE),
+				  &slot->tts_tid);
+	slot->tts_tableOid = RelationGetRelid(relation);
+	set_writer(slot, entry->xid);
+}
+
+void
+row_store(TupleTableSlot *slot, Relation relation, const EntryBlock *block, int row,
+		  const ColumnSet *columns)
+{
+	int natts = block_entry_natts(block, row);
+
+	if (TTS_SHOULDFREE(slot))
+		ExecClearTuple(slot);
+	for (int i = 0; i < columns->count; i++)
+	{
+		int attnum = columns->attnums[i];
+
+		if (likely(attnum <= natts))
+		{
+			const Vector *vector = &block->vectors[COLUMN_OF_ATTNUM(attnum)];
+
+			slot->tts_values[attnum - 1] = vector->values[row];
+			slot->tts_isnull[attnum - 1] = vector->nulls[row];
+		}
+		else
+			slot->tts_values[attnum - 1] =
+				getmissingattr(slot->tts_tupleDescriptor, attnum, &slot->tts_isnull[attnum - 1]);
+	}
+	slot->tts_flags &= ~TTS_FLAG_EMPTY;
+	slot->tts_nvalid = slot->tts_tupleDescriptor->natts;
+	slot->tts_tableOid = RelationGetRelid(relation);
+	set_writer(slot, (TransactionId) block_hidden(block, HIDDEN_XID, row));
+}
+
+/* Whole, uncompressed, and with the short header where a heap tuple would have it. */
+static Datum
+storable_varlena(Form_pg_attribute attribute, Datum datum)
+{
+	struct varlena *value = (struct varlena *) DatumGetPointer(datum);
+	char *packed;
+
+	if (VARATT_IS_EXTERNAL(value) || VARATT_IS_COMPRESSED(value))
+		value = detoast_attr(value);
+	if (attribute->attstorage == TYPSTORAGE_PLAIN || !VARATT_CAN_MAKE_SHORT(value))
+		return PointerGetDatum(value);
+
+	packed = palloc(VARATT_CONVERTED_SHORT_SIZE(value));
+	SET_VARSIZE_SHORT(packed, VARATT_CONVERTED_SHORT_SIZE(value));
+	memcpy(VARDATA_SHORT(packed), VARDATA(value), VARSIZE(value) - VARHDRSZ);
+	return PointerGetDatum(packed);
+}
+
+static void
+take_values(Relation relation, TupleTableSlot *slot, Entry *entry)
+{
+	TupleDesc descriptor = RelationGetDescr(relation);
+	size_t size = 0;
+
+	slot_getallattrs(slot);
+	for (int i = 0; i < entry->natts; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, i);
+
+		entry->nulls[i] = slot->tts_isnull[i] || attribute->attisdropped;
+		entry->values[i] = entry->nulls[i] ? 0 : slot->tts_values[i];
+		if (entry->nulls[i] || attribute->attlen != -1)
+			continue;
+		entry->values[i] = storable_varlena(attribute, entry->values[i]);
+		size += VARSIZE_ANY(DatumGetPointer(entry->values[i]));
+		if (size > MAX_ROW_BYTES)
+			ereport(ERROR,
+					(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+					 errmsg("row is too big for widecol table \"%s\": maximum size is %zu MB",
+							RelationGetRelationName(relation), MAX_ROW_BYTES / 1024 / 1024),
+					 errhint("Split the value over several rows.")));
+	}
+}
+
+static Position *
+position_of_row(WideTable *table, PositionBuilder *builder, const Entry *entry)
+{
+	const KeyLayout *layout = &table->ring->layout;
+	Datum values[MAX_KEY_COLUMNS];
+	bool nulls[MAX_KEY_COLUMNS];
+
+	for (int i = 0; i < layout->ncolumns; i++)
+	{
+		values[i] = entry->values[layout->columns[i].attnum - 1];
+		nulls[i] = entry->nulls[layout->columns[i].attnum - 1];
+	}
+
+	/* Stepping by the golden ratio spreads the tokens evenly however many there are. */
+	return position_build(builder, values, nulls,
+						  (int64) (table->rows_dealt++ / ROWS_PER_TOKEN * HASH_MULTIPLIER));
+}
+
+Entry *
+row_entries_create(WideTable *table, TupleTableSlot **slots, int count, TransactionId xid,
+				   CommandId cid)
+{
+	size_t natts = RelationGetDescr(table->relation)->natts;
+	Entry *entries = palloc(count * sizeof(Entry));
+	Datum *values = palloc(count * natts * sizeof(Datum));
+	bool *nulls = palloc(count * natts);
+	PositionBuilder builder;
+
+	position_builder_init(&builder, &table->ring->layout);
+	for (int i = 0; i < count; i++)
+	{
+		entries[i] = (Entry){.kind = ENTRY_INSERT,
+							 .xid = xid,
+							 .cid = cid,
+							 .natts = (int) natts,
+							 .types = table->types,
+							 .values = values + i * natts,
+							 .nulls = nulls + i * natts};
+		take_values(table->relation, slots[i], &entries[i]);
+		entries[i].position = position_of_row(table, &builder, &entries[i]);
+	}
+	return entries;
+}

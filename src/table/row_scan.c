@@ -1,0 +1,234 @@
+/*
+ * row_scan.c
+ *	  Reads the rows that a snapshot sees in a slice of a table, range after range.
+ */
+#include "postgres.h"
+
+#include "pgstat.h"
+#include "storage/predicate.h"
+#include "utils/memutils.h"
+
+#include "lsm/reader.h"
+#include "ring/activity.h"
+#include "table/row.h"
+#include "table/row_scan.h"
+#include "worker/delegate.h"
+
+/* A scan that passes this many tombstones for each row it returns asks for a compaction. */
+#define TOMBSTONES_PER_ROW 1000
+#define TIDY_INTERVAL_MS 1000
+
+struct RowScan
+{
+	MemoryContext context;
+	Relation relation;
+	const Ring *ring;
+	HandleUse handles;
+	Reader reader;
+	const TupleTableSlot *prepared_slot; /* its unwanted columns are NULL */
+
+	KeySlice slice;
+	StringInfoData low;
+	StringInfoData high;
+	StringInfoData turning_point;
+	bool backward;
+	bool on_row;
+
+	/* While "reading", the reader is on "range", and the slice goes on to "last_range". */
+	bool reading;
+	int range;
+	int last_range;
+	bool ranges_read[MAX_RANGES];
+	int64 rows;
+};
+
+RowScan *
+row_scan_begin(Relation relation, Snapshot snapshot, const bool *wanted, HandleUse handles)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "widecol scan", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	RowScan *scan = palloc0(sizeof(RowScan));
+
+	scan->context = context;
+	scan->relation = relation;
+	scan->handles = handles;
+	reader_init(&scan->reader, relation, snapshot,
+				wanted ? column_set_create(RelationGetDescr(relation), wanted) : NULL);
+	initStringInfo(&scan->low);
+	initStringInfo(&scan->high);
+	initStringInfo(&scan->turning_point);
+	MemoryContextSwitchTo(caller);
+
+	/* Before anything is read, so that a writer either is seen or sees the lock. */
+	PredicateLockRelation(relation, snapshot);
+	scan->ring = wide_table_get(relation)->ring;
+	return scan;
+}
+
+static void
+ask_to_tidy(const RowScan *scan)
+{
+	static TimestampTz last_asked;
+	TimestampTz now = GetCurrentTimestamp();
+
+	if (!TimestampDifferenceExceeds(last_asked, now, TIDY_INTERVAL_MS))
+		return;
+	last_asked = now;
+	for (int range = 0; range < (int) scan->ring->nranges; range++)
+		if (scan->ranges_read[range])
+			delegate_start(scan->relation, scan->ring, range, GOAL_FLUSH);
+}
+
+void
+row_scan_end(RowScan *scan)
+{
+	if (row_scan_counters(scan)->tombstones > TOMBSTONES_PER_ROW * (scan->rows + 1))
+		ask_to_tidy(scan);
+	MemoryContextDelete(scan->context);
+}
+
+void
+row_scan_set_filters(RowScan *scan, const ZoneFilter *filters, int nfilters)
+{
+	scan->reader.merge->query.filters = filters;
+	scan->reader.merge->query.nfilters = nfilters;
+}
+
+static void
+enter_range(RowScan *scan, const KeySlice *slice)
+{
+	Tree tree = ring_tree(scan->relation, scan->ring, scan->range);
+
+	activity_count_read(&tree);
+	reader_seek(&scan->reader, &tree, slice, scan->backward);
+}
+
+/* Starts on "part", which shares its far end with the scan's slice. */
+static void
+start_reading(RowScan *scan, const KeySlice *part)
+{
+	int first;
+	int last;
+
+	scan->on_row = false;
+	scan->reading = false;
+	if (key_cut_compare(&part->low, &part->high) >= 0)
+		return;
+
+	ring_find_slice(scan->ring, part, &first, &last);
+	scan->range = scan->backward ? last : first;
+	scan->last_range = scan->backward ? first : last;
+	scan->ranges_read[scan->range] = true;
+	scan->reading = ring_is_stored(scan->ring);
+	if (scan->reading)
+		enter_range(scan, part);
+}
+
+void
+row_scan_seek(RowScan *scan, const KeySlice *slice, bool backward)
+{
+	scan->slice.low = key_cut_save(&scan->low, slice->low);
+	scan->slice.high = key_cut_save(&scan->high, slice->high);
+	scan->slice.partition_length = slice->partition_length;
+	scan->backward = backward;
+	pgstat_count_heap_scan(scan->relation);
+	start_reading(scan, &scan->slice);
+}
+
+void
+row_scan_turn(RowScan *scan)
+{
+	KeySlice part = scan->slice;
+
+	scan->backward = !scan->backward;
+	if (scan->on_row)
+	{
+		const Position *position = position_save(&scan->turning_point, row_scan_position(scan));
+		KeySlice chain = position_slice(position, position_chain_length(position));
+
+		if (scan->backward)
+			part.high = chain.low;
+		else
+			part.low = chain.high;
+	}
+	else if (scan->reading)
+		part.high = part.low; /* nothing was read, so the scan is still outside the slice */
+	start_reading(scan, &part);
+}
+
+/*
+ * While ALTER TABLE rewrites a table, the slot has the old descriptor and may want a column that
+ * the relation's has dropped. So "all columns" means the slot's.
+ */
+static void
+prepare_slot(RowScan *scan, TupleTableSlot *slot)
+{
+	if (scan->reader.columns == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(scan->context);
+
+		scan->reader.columns = column_set_create(slot->tts_tupleDescriptor, NULL);
+		MemoryContextSwitchTo(caller);
+	}
+	ExecStoreAllNullTuple(slot);
+	scan->prepared_slot = slot;
+}
+
+bool
+row_scan_next(RowScan *scan, TupleTableSlot *slot)
+{
+	Merge *merge = scan->reader.merge;
+
+	if (unlikely(slot != scan->prepared_slot))
+		prepare_slot(scan, slot);
+
+	while (scan->reading)
+	{
+		if (reader_next(&scan->reader))
+		{
+			row_store(slot, scan->relation, merge->block, merge->row, scan->reader.columns);
+			handle_assign(scan->relation,
+						  scan->handles != HANDLES_NONE ? merge_position(merge) : NULL,
+						  scan->handles, &slot->tts_tid);
+			pgstat_count_heap_getnext(scan->relation);
+			scan->rows++;
+			scan->on_row = true;
+			return true;
+		}
+
+		scan->reading = scan->range != scan->last_range;
+		if (scan->reading)
+		{
+			scan->range += scan->backward ? -1 : 1;
+			scan->ranges_read[scan->range] = true;
+			enter_range(scan, &scan->slice);
+		}
+	}
+	scan->on_row = false;
+	ExecClearTuple(slot);
+	return false;
+}
+
+const Position *
+row_scan_position(RowScan *scan)
+{
+	Assert(scan->on_row);
+	return merge_position(scan->reader.merge);
+}
+
+const ScanCounters *
+row_scan_counters(const RowScan *scan)
+{
+	return &scan->reader.merge->query.counters;
+}
+
+int
+row_scan_ranges_read(const RowScan *scan)
+{
+	int count = 0;
+
+	for (int range = 0; range < (int) scan->ring->nranges; range++)
+		count += scan->ranges_read[range];
+	return count;
+}

@@ -1,0 +1,252 @@
+/*
+ * table.c
+ *	  What a backend knows about a widecol table.
+ *
+ * rd_amcache would be freed by any invalidation, even in the middle of a scan, so this cache is
+ * separate. What an invalidation displaces lives on until the transaction ends.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/xact.h"
+#include "catalog/catalog.h"
+#include "catalog/pg_publication.h"
+#include "utils/hsearch.h"
+#include "utils/inval.h"
+#include "utils/memutils.h"
+
+#include "base/settings.h"
+#include "table/options.h"
+#include "table/table.h"
+
+/* Enough for a query to be pruned, and few enough that small tables stay small. */
+#define DEFAULT_RANGES 4
+
+typedef struct CacheEntry
+{
+	Oid relation_id;
+	bool valid;
+	WideTable *table; /* or NULL */
+} CacheEntry;
+
+static HTAB *cache;
+static bool any_invalid;
+
+static void
+invalidate(Datum argument, Oid relation_id)
+{
+	HASH_SEQ_STATUS status;
+	CacheEntry *entry;
+
+	if (OidIsValid(relation_id))
+	{
+		entry = hash_search(cache, &relation_id, HASH_FIND, NULL);
+		if (entry == NULL)
+			return;
+		entry->valid = false;
+	}
+	else
+	{
+		hash_seq_init(&status, cache);
+		while ((entry = hash_seq_search(&status)) != NULL)
+			entry->valid = false;
+	}
+	any_invalid = true;
+}
+
+static void
+sweep(XactEvent event, void *argument)
+{
+	HASH_SEQ_STATUS status;
+	CacheEntry *entry;
+
+	if (!any_invalid || (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT))
+		return;
+	any_invalid = false;
+	hash_seq_init(&status, cache);
+	while ((entry = hash_seq_search(&status)) != NULL)
+	{
+		if (entry->valid)
+			continue;
+		if (entry->table != NULL)
+			MemoryContextDelete(entry->table->context);
+		hash_search(cache, &entry->relation_id, HASH_REMOVE, NULL);
+	}
+}
+
+void
+wide_table_init(void)
+{
+	HASHCTL control = {.keysize = sizeof(Oid), .entrysize = sizeof(CacheEntry)};
+
+	cache = hash_create("widecol tables", 16, &control, HASH_ELEM | HASH_BLOBS);
+	CacheRegisterRelcacheCallback(invalidate, 0);
+	RegisterXactCallback(sweep, NULL);
+}
+
+void
+wide_table_forget(Relation relation)
+{
+	invalidate(0, RelationGetRelid(relation));
+}
+
+static Ring *
+plan_ring(Relation relation)
+{
+	TableOptions options = options_read(relation);
+	KeyLayout layout = options_layout(&options, relation);
+	int nranges = options.token_ranges;
+
+	/* A multiple of the workers, so that each owns as many. */
+	if (nranges == 0)
+		nranges = (DEFAULT_RANGES + setting_workers - 1) / setting_workers * setting_workers;
+	return ring_plan(&layout, nranges);
+}
+
+static WideTable *
+build_table(Relation relation)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "widecol table", ALLOCSET_SMALL_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	WideTable *table = palloc0(sizeof(WideTable));
+
+	table->context = context;
+	table->ring = ring_read(relation);
+	if (table->ring == NULL)
+		table->ring = plan_ring(relation);
+	MemoryContextSwitchTo(caller);
+	MemoryContextSetParent(context, CacheMemoryContext);
+	return table;
+}
+
+/* Storing a ring sends no invalidation, so a table that was empty is looked at each time. */
+static bool
+is_current(const CacheEntry *entry, Relation relation)
+{
+	if (!entry->valid || entry->table == NULL)
+		return false;
+	return ring_is_stored(entry->table->ring) || RelationGetNumberOfBlocks(relation) == 0;
+}
+
+WideTable *
+wide_table_get(Relation relation)
+{
+	bool found;
+	CacheEntry *entry = hash_search(cache, &RelationGetRelid(relation), HASH_ENTER, &found);
+
+	if (!found)
+		entry->table = NULL;
+	if (!found || !is_current(entry, relation))
+	{
+		if (entry->table != NULL)
+			MemoryContextSetParent(entry->table->context, TopTransactionContext);
+		entry->table = NULL;
+		entry->valid = true;
+		entry->table = build_table(relation);
+	}
+	entry->table->relation = relation;
+	return entry->table;
+}
+
+bool
+wide_table_is_keyed_by(const WideTable *table, Relation index)
+{
+	const KeyLayout *layout = &table->ring->layout;
+	int matches = 0;
+
+	for (int i = 0; i < layout->ncolumns; i++)
+		for (int j = 0; j < IndexRelationGetNumberOfKeyAttributes(index); j++)
+			matches += layout->columns[i].attnum == index->rd_index->indkey.values[j];
+	return matches == layout->ncolumns && matches == IndexRelationGetNumberOfKeyAttributes(index);
+}
+
+static Oid
+find_unique_index(WideTable *table)
+{
+	Oid index_id = RelationGetPrimaryKeyIndex(table->relation);
+	Relation index;
+
+	if (!OidIsValid(index_id))
+		return InvalidOid;
+
+	index = index_open(index_id, AccessShareLock);
+	if (!wide_table_is_keyed_by(table, index))
+		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+						errmsg("cannot write to table \"%s\" while its key is being changed",
+							   RelationGetRelationName(table->relation)),
+						errhint("Write to it after the statement that changes the key.")));
+	index_close(index, AccessShareLock);
+	return index_id;
+}
+
+/* Subscribers would miss the changes in silence. */
+static void
+refuse_if_published(Relation relation)
+{
+	PublicationDesc publications;
+	PublicationActions *actions = &publications.pubactions;
+
+	if (!RelationIsLogicallyLogged(relation) || OidIsValid(relation->rd_rel->relrewrite))
+		return;
+	RelationBuildPublicationDesc(relation, &publications);
+	if (actions->pubinsert || actions->pubupdate || actions->pubdelete)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("writing to published widecol table \"%s\" is not supported",
+							   RelationGetRelationName(relation)),
+						errdetail("Changes to widecol tables cannot be decoded logically."),
+						errhint("Remove the table from its publications.")));
+}
+
+static void
+prepare_for_writing(WideTable *table)
+{
+	MemoryContext caller;
+
+	refuse_if_published(table->relation);
+	table->unique_index = find_unique_index(table);
+
+	/* Going on from where others left off spreads even the rows that come one to a session. */
+	table->rows_dealt = table->ring->layout.ncolumns == 0 ? (uint64) wide_table_rows(table) : 0;
+
+	caller = MemoryContextSwitchTo(table->context);
+	table->types = column_types_create(RelationGetDescr(table->relation));
+	MemoryContextSwitchTo(caller);
+}
+
+WideTable *
+wide_table_get_for_write(Relation relation)
+{
+	WideTable *table = wide_table_get(relation);
+
+	if (!ring_is_stored(table->ring))
+	{
+		ring_store(relation, table->ring);
+		table = wide_table_get(relation);
+	}
+	if (table->types == NULL)
+		prepare_for_writing(table);
+	return table;
+}
+
+double
+wide_table_rows(WideTable *table)
+{
+	int64 rows = 0;
+
+	for (int range = 0; range < (int) table->ring->nranges; range++)
+	{
+		Manifest manifest;
+
+		ring_read_manifest(table->relation, table->ring, range, &manifest);
+		rows += manifest_net_rows(&manifest);
+	}
+	return (double) Max(rows, 0);
+}
+
+Tree
+wide_table_tree_of(const WideTable *table, const Position *position)
+{
+	return ring_tree(table->relation, table->ring,
+					 ring_find_key(table->ring, position->data, position->length));
+}

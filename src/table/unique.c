@@ -1,0 +1,88 @@
+/*
+ * unique.c
+ *	  Finds and reports rows that share a primary key.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "storage/predicate.h"
+
+#include "table/row_scan.h"
+#include "table/table.h"
+#include "table/unique.h"
+
+void
+report_duplicate_key(Relation relation, Relation index, Datum *values, bool *nulls)
+{
+	char *key;
+
+	/* A serializable transaction that looked first, and found no row, is told to try again. */
+	CheckForSerializableConflictIn(relation, NULL, InvalidBlockNumber);
+
+	key = BuildIndexValueDescription(index, values, nulls);
+	ereport(ERROR, (errcode(ERRCODE_UNIQUE_VIOLATION),
+					errmsg("duplicate key value violates unique constraint \"%s\"",
+						   RelationGetRelationName(index)),
+					key ? errdetail("Key %s already exists.", key) : 0,
+					errtableconstraint(relation, RelationGetRelationName(index))));
+}
+
+static void
+take_index_values(Relation index, TupleTableSlot *slot, Datum *values, bool *nulls)
+{
+	for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(index); i++)
+		values[i] = slot_getattr(slot, index->rd_index->indkey.values[i], &nulls[i]);
+}
+
+void
+report_duplicate_row(Relation relation, TupleTableSlot *slot)
+{
+	Relation index = index_open(RelationGetPrimaryKeyIndex(relation), AccessShareLock);
+	Datum values[INDEX_MAX_KEYS];
+	bool nulls[INDEX_MAX_KEYS];
+
+	take_index_values(index, slot, values, nulls);
+	report_duplicate_key(relation, index, values, nulls);
+}
+
+static bool *
+index_columns(Relation relation, Relation index)
+{
+	bool *wanted = palloc0(RelationGetDescr(relation)->natts);
+
+	for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(index); i++)
+		wanted[index->rd_index->indkey.values[i] - 1] = true;
+	return wanted;
+}
+
+DuplicateSearch
+find_duplicate_key(Relation relation, Relation index, Snapshot snapshot)
+{
+	RowScan *scan =
+		row_scan_begin(relation, snapshot, index_columns(relation, index), HANDLES_NONE);
+	TupleTableSlot *slot = table_slot_create(relation, NULL);
+	DuplicateSearch search = {0};
+	const Position *previous = NULL;
+	StringInfoData saved;
+
+	initStringInfo(&saved);
+	row_scan_seek(scan, &WHOLE_RING, false);
+	while (!search.found && row_scan_next(scan, slot))
+	{
+		search.rows++;
+		search.found = previous != NULL && positions_share_key(previous, row_scan_position(scan));
+		previous = position_save(&saved, row_scan_position(scan));
+	}
+
+	if (search.found)
+	{
+		Datum values[INDEX_MAX_KEYS];
+		bool nulls[INDEX_MAX_KEYS];
+
+		take_index_values(index, slot, values, nulls);
+		search.key = BuildIndexValueDescription(index, values, nulls);
+	}
+	ExecDropSingleTupleTableSlot(slot);
+	row_scan_end(scan);
+	return search;
+}

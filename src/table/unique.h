@@ -1,0 +1,27 @@
+/*
+ * unique.h
+ *	  Finds and reports rows that share a primary key.
+ */
+#ifndef WIDECOL_UNIQUE_H
+#define WIDECOL_UNIQUE_H
+
+#include "executor/tuptable.h"
+#include "utils/relcache.h"
+#include "utils/snapshot.h"
+
+/* The error that btree raises. "values" are the index's columns. */
+extern void report_duplicate_key(Relation relation, Relation index, Datum *values, bool *nulls)
+	pg_attribute_noreturn();
+extern void report_duplicate_row(Relation relation, TupleTableSlot *slot) pg_attribute_noreturn();
+
+typedef struct DuplicateSearch
+{
+	double rows; /* read so far */
+	bool found;
+	char *key; /* described, if found and the user may see it */
+} DuplicateSearch;
+
+/* The table must be keyed by the index. */
+extern DuplicateSearch find_duplicate_key(Relation relation, Relation index, Snapshot snapshot);
+
+#endif
