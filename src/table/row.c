@@ -139,6 +139,15 @@ storable_varlena(Form_pg_attribute attribute, Datum datum)
 	return PointerGetDatum(packed);
 }
 
+/* Functions leave the unused bits of a Datum as they please. Heap extends the sign, as here. */
+static Datum
+storable_by_value(Datum datum, int length)
+{
+	int unused_bits = 8 * ((int) sizeof(Datum) - length);
+
+	return (Datum) ((int64) (datum << unused_bits) >> unused_bits);
+}
+
 static void
 take_values(Relation relation, TupleTableSlot *slot, Entry *entry)
 {
@@ -152,6 +161,8 @@ take_values(Relation relation, TupleTableSlot *slot, Entry *entry)
 
 		entry->nulls[i] = slot->tts_isnull[i] || attribute->attisdropped;
 		entry->values[i] = entry->nulls[i] ? 0 : slot->tts_values[i];
+		if (attribute->attbyval)
+			entry->values[i] = storable_by_value(entry->values[i], attribute->attlen);
 		if (entry->nulls[i] || attribute->attlen != -1)
 			continue;
 		entry->values[i] = storable_varlena(attribute, entry->values[i]);
