@@ -55,6 +55,14 @@ clustering_bounds_of_slice(const KeySlice *slice)
 }
 
 static inline void
+clustering_prefix_append(StringInfo out, ClusteringPrefix prefix)
+{
+	uint64 words[2] = {pg_hton64(prefix.high), pg_hton64(prefix.low)};
+
+	appendBinaryStringInfo(out, (const char *) words, sizeof(words));
+}
+
+static inline void
 clustering_bounds_add(ClusteringBounds *bounds, const Position *position)
 {
 	int skip = position->partition_length;

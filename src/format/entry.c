@@ -4,49 +4,9 @@
  */
 #include "postgres.h"
 
-#include "port/pg_bswap.h"
-
 #include "format/entry.h"
 
 #define VERSION_BYTES (TIEBREAKER_BYTES + GENERATION_BYTES)
-
-static uint64
-read_big_endian(const char *source, int width)
-{
-	uint64 bits = 0;
-
-	memcpy((char *) &bits + sizeof(bits) - width, source, width);
-	return pg_ntoh64(bits);
-}
-
-static void
-write_big_endian(char *target, int width, uint64 value)
-{
-	uint64 bits = pg_hton64(value);
-
-	memcpy(target, (char *) &bits + sizeof(bits) - width, width);
-}
-
-uint64
-position_tiebreaker(const Position *position)
-{
-	return read_big_endian(position->data + position_key_length(position), TIEBREAKER_BYTES);
-}
-
-uint64
-position_generation(const Position *position)
-{
-	return MAX_GENERATION -
-		   read_big_endian(position->data + position_chain_length(position), GENERATION_BYTES);
-}
-
-void
-position_set_version(Position *position, uint64 tiebreaker, uint64 generation)
-{
-	write_big_endian(position->data + position_key_length(position), TIEBREAKER_BYTES, tiebreaker);
-	write_big_endian(position->data + position_chain_length(position), GENERATION_BYTES,
-					 MAX_GENERATION - generation);
-}
 
 Position *
 position_copy(const Position *position)

@@ -9,6 +9,8 @@
 #ifndef WIDECOL_ENTRY_H
 #define WIDECOL_ENTRY_H
 
+#include "port/pg_bswap.h"
+
 #include "format/column.h"
 #include "format/key.h"
 #include "format/slice.h"
@@ -143,9 +145,40 @@ position_slice(const Position *position, int length)
 					  .partition_length = position->partition_length};
 }
 
-extern uint64 position_tiebreaker(const Position *position);
-extern uint64 position_generation(const Position *position);
-extern void position_set_version(Position *position, uint64 tiebreaker, uint64 generation);
+/* Both numbers are big-endian. The token before them makes a load of a whole word safe. */
+static inline uint64
+position_number_ending_at(const Position *position, int end)
+{
+	uint64 word;
+
+	StaticAssertStmt(TIEBREAKER_BYTES == GENERATION_BYTES, "one mask serves both");
+	memcpy(&word, position->data + end - sizeof(word), sizeof(word));
+	return pg_ntoh64(word) & MAX_GENERATION;
+}
+
+static inline uint64
+position_tiebreaker(const Position *position)
+{
+	return position_number_ending_at(position, position_chain_length(position));
+}
+
+/* It is stored inverted, so that the newest comes first. */
+static inline uint64
+position_generation(const Position *position)
+{
+	return MAX_GENERATION - position_number_ending_at(position, position->length);
+}
+
+static inline void
+position_set_version(Position *position, uint64 tiebreaker, uint64 generation)
+{
+	int unused_bits = 64 - 8 * GENERATION_BYTES;
+	uint64 words[2] = {pg_hton64(tiebreaker << unused_bits), pg_hton64(~generation << unused_bits)};
+
+	memcpy(position->data + position_key_length(position), &words[0], TIEBREAKER_BYTES);
+	memcpy(position->data + position_chain_length(position), &words[1], GENERATION_BYTES);
+}
+
 extern Position *position_copy(const Position *position);
 
 /* Copies into a buffer that is used again and again. */

@@ -5,6 +5,8 @@
 #ifndef WIDECOL_SLICE_H
 #define WIDECOL_SLICE_H
 
+#include "port/pg_bswap.h"
+
 /*
  * A point between keys: just before, or just after, all the keys that begin with a prefix.
  * With an empty prefix, that is one end of the ring.
@@ -31,8 +33,19 @@ typedef struct KeySlice
 static inline bool
 key_is_below_cut(const char *key, int length, const KeyCut *cut)
 {
-	int order = memcmp(key, cut->prefix, Min(length, cut->length));
+	int common = Min(length, cut->length);
+	uint64 words[2];
+	int order;
 
+	/* The tokens mostly differ, and then no call is needed. */
+	if (common >= (int) sizeof(uint64))
+	{
+		memcpy(&words[0], key, sizeof(uint64));
+		memcpy(&words[1], cut->prefix, sizeof(uint64));
+		if (words[0] != words[1])
+			return pg_ntoh64(words[0]) < pg_ntoh64(words[1]);
+	}
+	order = memcmp(key, cut->prefix, common);
 	if (order != 0)
 		return order < 0;
 	return cut->after || length < cut->length;

@@ -44,7 +44,6 @@ log_append(const Tree *tree, Manifest *manifest, const Entry *entries, int nentr
 	LogSegment segment = open ? *open : (LogSegment){0};
 	uint64 offset = segment.stream.length;
 	StringInfoData batch;
-	Buffer buffer;
 
 	Assert(log_has_room(manifest));
 	initStringInfo(&batch);
@@ -56,10 +55,7 @@ log_append(const Tree *tree, Manifest *manifest, const Entry *entries, int nentr
 	stream_append(tree->relation, &segment.stream, batch.data, batch.len);
 	if (segment.memtable_bytes >= log_segment_limit())
 		seal(&segment);
-	buffer = manifest_lock(tree, manifest);
-	*manifest_open_segment(manifest) = segment;
-	manifest->writes += nentries;
-	manifest_commit(buffer, manifest, EDIT_APPEND, InvalidTransactionId);
+	manifest_commit_append(tree, &segment, nentries);
 
 	memtable_add_batch(tree, &segment.stream, offset, entries, nentries);
 	return segment.sealed;

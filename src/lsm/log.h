@@ -21,7 +21,7 @@ extern uint64 log_segment_limit(void);
 
 /*
  * Appends a batch, whole or not at all. The caller holds LOCK_APPEND, and has read "manifest" and
- * found room since taking it. On return the manifest is current. True if a segment was sealed.
+ * found room since taking it. True if a segment was sealed.
  */
 extern bool log_append(const Tree *tree, Manifest *manifest, const Entry *entries, int nentries);
 

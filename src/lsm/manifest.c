@@ -10,7 +10,7 @@
 
 StaticAssertDecl(sizeof(LogSegment) == 240, "LogSegment is stored");
 StaticAssertDecl(sizeof(Run) == 320, "Run is stored");
-StaticAssertDecl(offsetof(Manifest, runs) == 1200, "Manifest is stored");
+StaticAssertDecl(offsetof(Manifest, runs) == 1208, "Manifest is stored");
 StaticAssertDecl(sizeof(Manifest) <= PAGE_BODY_BYTES, "a manifest fits in a page");
 
 static int
@@ -19,11 +19,36 @@ manifest_size(const Manifest *manifest)
 	return (int) (offsetof(Manifest, runs) + manifest->nruns * sizeof(Run));
 }
 
+static int
+log_part_size(const Manifest *manifest)
+{
+	return (int) (offsetof(Manifest, segments) + manifest->nsegments * sizeof(LogSegment));
+}
+
 static pg_crc32c
-manifest_checksum(const Manifest *manifest)
+log_checksum(const Manifest *manifest)
 {
 	return checksum_bytes(&manifest->nsegments,
-						  manifest_size(manifest) - offsetof(Manifest, nsegments));
+						  log_part_size(manifest) - offsetof(Manifest, nsegments));
+}
+
+static pg_crc32c
+runs_checksum(const Manifest *manifest)
+{
+	return checksum_bytes(&manifest->nruns, manifest_size(manifest) - offsetof(Manifest, nruns));
+}
+
+static bool
+log_part_is_intact(const Manifest *manifest)
+{
+	return manifest->nsegments >= 0 && manifest->nsegments <= MAX_SEGMENTS &&
+		   manifest->log_checksum == log_checksum(manifest);
+}
+
+static void
+report_bad_manifest(Relation relation, BlockNumber block)
+{
+	report_damage(relation, block, "A range's manifest fails its checksum.");
 }
 
 static Buffer
@@ -33,9 +58,10 @@ lock_and_copy(Relation relation, BlockNumber block, int lock_mode, Manifest *man
 	Page page = BufferGetPage(buffer);
 	const Manifest *stored = (const Manifest *) page_body(page);
 
-	if (stored->nruns > MAX_RUNS || page_body_length(page) != manifest_size(stored) ||
-		stored->checksum != manifest_checksum(stored) || stored->block != block)
-		report_damage(relation, block, "A range's manifest fails its checksum.");
+	if (!log_part_is_intact(stored) || stored->nruns < 0 || stored->nruns > MAX_RUNS ||
+		page_body_length(page) != manifest_size(stored) ||
+		stored->runs_checksum != runs_checksum(stored) || stored->block != block)
+		report_bad_manifest(relation, block);
 	memcpy(manifest, stored, manifest_size(stored));
 	return buffer;
 }
@@ -44,9 +70,10 @@ static void
 commit_page(Buffer buffer, bool fresh, Manifest *manifest, EditKind kind,
 			TransactionId conflict_xid)
 {
-	manifest->checksum = manifest_checksum(manifest);
+	manifest->log_checksum = log_checksum(manifest);
+	manifest->runs_checksum = runs_checksum(manifest);
 	edit_add_page(buffer, fresh, manifest_size(manifest));
-	edit_patch_changes(manifest);
+	edit_patch_changes(manifest, manifest_size(manifest));
 	edit_commit(kind, conflict_xid);
 }
 
@@ -76,6 +103,26 @@ void
 manifest_commit(Buffer buffer, Manifest *manifest, EditKind kind, TransactionId conflict_xid)
 {
 	commit_page(buffer, false, manifest, kind, conflict_xid);
+}
+
+void
+manifest_commit_append(const Tree *tree, const LogSegment *segment, int nentries)
+{
+	Buffer buffer = file_read_page(tree->relation, tree->manifest_block, BUFFER_LOCK_EXCLUSIVE);
+	Page page = BufferGetPage(buffer);
+	const Manifest *stored = (const Manifest *) page_body(page);
+	Manifest changed;
+
+	if (!log_part_is_intact(stored))
+		report_bad_manifest(tree->relation, tree->manifest_block);
+	memcpy(&changed, stored, log_part_size(stored));
+	*manifest_open_segment(&changed) = *segment;
+	changed.writes += nentries;
+	changed.log_checksum = log_checksum(&changed);
+
+	edit_add_page(buffer, false, page_body_length(page));
+	edit_patch_changes(&changed, log_part_size(&changed));
+	edit_commit(EDIT_APPEND, InvalidTransactionId);
 }
 
 LogSegment *

@@ -53,23 +53,26 @@ typedef enum Output
 	OUTPUT_LOG
 } Output;
 
+/* Each of the two parts has its own checksum, so that an append touches little. */
 typedef struct Manifest
 {
-	pg_crc32c checksum; /* of the rest, up to the last run */
-	uint16 nsegments;
-	uint16 nruns;
+	pg_crc32c log_checksum; /* of what follows, up to the last segment */
+	int32 nsegments;
 	uint64 writes;
+	LogSegment segments[MAX_SEGMENTS]; /* oldest first */
+
+	pg_crc32c runs_checksum; /* of what follows, up to the last run */
+	int32 nruns;
+	BlockNumber block;
+	BlockNumber next_manifest; /* a table's manifests form a list */
 	uint64 flushes;
 	uint64 compactions;
 	uint64 streams_created;
-	BlockNumber block;
-	BlockNumber next_manifest; /* a table's manifests form a list */
 
 	/* Runs being written. After a failure, whoever next takes the output's lock frees its pages. */
 	Stream unfinished[OUTPUT_LOG];
 
-	/* Both oldest first. Every entry of a chain in one is older than those in the next. */
-	LogSegment segments[MAX_SEGMENTS];
+	/* Oldest first. A chain's versions in one are older than those in the next, or in the log. */
 	Run runs[MAX_RUNS];
 } Manifest;
 
@@ -80,6 +83,9 @@ extern void manifest_read(Relation relation, BlockNumber block, Manifest *manife
 extern Buffer manifest_lock(const Tree *tree, Manifest *manifest);
 extern void manifest_commit(Buffer buffer, Manifest *manifest, EditKind kind,
 							TransactionId conflict_xid);
+
+/* Replaces the open segment, as the last page of the edit that appended to it. */
+extern void manifest_commit_append(const Tree *tree, const LogSegment *segment, int nentries);
 
 /* The last segment, unless it is sealed. */
 extern LogSegment *manifest_open_segment(Manifest *manifest);

@@ -22,6 +22,7 @@ merge_create(const Manifest *fixed)
 
 	merge->context = context;
 	merge->fixed = fixed;
+	initStringInfo(&merge->waiting_bound);
 	initStringInfo(&merge->low);
 	initStringInfo(&merge->high);
 	initStringInfo(&merge->previous);
@@ -161,25 +162,38 @@ activate(Merge *merge, const LogSegment *segment, const Run *run)
 	return result != SOURCE_STALE;
 }
 
+/* The run counts as skipped until then. False if stale. */
 static bool
-activate_all(Merge *merge, const Manifest *manifest)
+activate_run(Merge *merge, const Run *run)
 {
 	SourceQuery *query = &merge->query;
 
-	merge->nactive = 0;
+	if (!run_may_hold(&query->tree, run, &query->slice))
+		return true;
+	query->counters.runs_skipped--;
+	query->counters.runs_read++;
+	return activate(merge, NULL, run);
+}
+
+static bool
+activate_all(Merge *merge, const Manifest *manifest)
+{
+	const KeySlice *slice = &merge->query.slice;
+	ClusteringBounds wanted = clustering_bounds_of_slice(slice);
+
+	merge->nactive = merge->nwaiting = 0;
 	drop_sources_not_in(merge, manifest);
 	for (int i = manifest->nsegments - 1; i >= 0; i--)
 		if (manifest->segments[i].nentries > 0 && !activate(merge, &manifest->segments[i], NULL))
 			return false;
 
-	for (int i = manifest->nruns - 1; i >= 0; i--)
+	merge->query.counters.runs_skipped += manifest->nruns;
+	for (const Run *run = manifest->runs; run < manifest->runs + manifest->nruns; run++)
 	{
-		if (!run_may_hold(&query->tree, &manifest->runs[i], &query->slice))
-			query->counters.runs_skipped++;
-		else if (activate(merge, NULL, &manifest->runs[i]))
-			query->counters.runs_read++;
-		else
+		if (slice->partition_length == 0 && !activate_run(merge, run))
 			return false;
+		if (slice->partition_length > 0 && clustering_bounds_overlap(&run->bounds, &wanted))
+			merge->waiting[merge->nwaiting++] = *run;
 	}
 	return true;
 }
@@ -295,39 +309,101 @@ measure_span(const Merge *merge, Source *source, const KeyCut *cut)
 	return count_preceding(merge, block, source->row, least, most, cut);
 }
 
-bool
-merge_next_span(Merge *merge)
+/* Returns the source with the first entry, and sets the runner-up. Either may be NULL. */
+static Source *
+rank_sources(Merge *merge)
 {
-	bool backward = merge->query.backward;
 	Source *best = NULL;
-	Source *second = NULL;
-	KeyCut end;
 
-	CHECK_FOR_INTERRUPTS();
-	if (merge->current != NULL)
-		finish_span(merge);
-
+	merge->runner_up = NULL;
 	for (int i = 0; i < merge->nactive; i++)
 	{
 		Source *source = merge->active[i];
 
 		if (comes_first(merge, source, best))
 		{
-			second = best;
+			merge->runner_up = best;
 			best = source;
 		}
-		else if (comes_first(merge, source, second))
-			second = source;
+		else if (comes_first(merge, source, merge->runner_up))
+			merge->runner_up = source;
 	}
+	return best;
+}
 
-	end = backward ? merge->query.slice.low : merge->query.slice.high;
+/* The waiting run that the merge reaches first, and a cut that none of its entries precedes. */
+static Run *
+nearest_waiting_run(Merge *merge, KeyCut *cut)
+{
+	const KeySlice *slice = &merge->query.slice;
+	bool backward = merge->query.backward;
+	StringInfo bound = &merge->waiting_bound;
+	Run *nearest = merge->waiting;
+
+	for (Run *run = nearest + 1; run < merge->waiting + merge->nwaiting; run++)
+		if (backward ? clustering_prefix_precedes(nearest->bounds.max, run->bounds.max)
+					 : clustering_prefix_precedes(run->bounds.min, nearest->bounds.min))
+			nearest = run;
+
+	resetStringInfo(bound);
+	appendBinaryStringInfo(bound, slice->low.prefix, slice->partition_length);
+	clustering_prefix_append(bound, backward ? nearest->bounds.max : nearest->bounds.min);
+	*cut = (KeyCut){bound->data, bound->len, backward};
+	return nearest;
+}
+
+/* Returns the source with the first entry, and brings "end" in to the next waiting run. */
+static Source *
+choose_source(Merge *merge, KeyCut *end)
+{
+	for (;;)
+	{
+		Source *best = rank_sources(merge);
+		const Position *last = (const Position *) merge->previous.data;
+		KeyCut bound;
+		Run *run;
+		bool stale;
+
+		*end = merge->query.backward ? merge->query.slice.low : merge->query.slice.high;
+		if (merge->nwaiting == 0)
+			return best;
+		run = nearest_waiting_run(merge, &bound);
+		if (best != NULL && precedes(merge, best->block, best->row, &bound))
+		{
+			if (key_cut_compare(&bound, end) * step_of(merge) < 0)
+				*end = bound;
+			return best;
+		}
+
+		stale = !activate_run(merge, run);
+		*run = merge->waiting[--merge->nwaiting];
+		if (stale && merge->previous.len > 0)
+			restart(merge, last->data, last->length, true);
+		else if (stale)
+			open_sources(merge);
+	}
+}
+
+bool
+merge_next_span(Merge *merge)
+{
+	Source *best;
+	Source *second;
+	KeyCut end;
+
+	CHECK_FOR_INTERRUPTS();
+	if (merge->current != NULL)
+		finish_span(merge);
+
+	best = choose_source(merge, &end);
+	second = merge->runner_up;
 	if (best == NULL || !precedes(merge, best->block, best->row, &end))
 		return false;
 	if (second != NULL && precedes(merge, second->block, second->row, &end))
-		end = (KeyCut){position_of(second)->data, position_of(second)->length, backward};
+		end =
+			(KeyCut){position_of(second)->data, position_of(second)->length, merge->query.backward};
 
 	merge->current = best;
-	merge->runner_up = second;
 	merge->block = best->block;
 	merge->row = best->row;
 	merge->span = measure_span(merge, best, &end) - 1;
@@ -340,11 +416,46 @@ merge_next_span(Merge *merge)
 bool
 merge_at_newest(Merge *merge)
 {
+	const Position *position;
+
 	Assert(merge->query.backward);
 	if (block_hidden(merge->block, HIDDEN_CONTINUES, merge->row))
 		return false;
-	return merge->span > 0 || merge->runner_up == NULL ||
-		   !positions_share_chain(merge_position(merge), position_of(merge->runner_up));
+	if (merge->span > 0)
+		return true;
+
+	position = merge_position(merge);
+	if (merge->runner_up != NULL && positions_share_chain(position, position_of(merge->runner_up)))
+		return false;
+	for (int i = 0; i < merge->nwaiting; i++)
+	{
+		KeySlice chain = position_slice(position, position_chain_length(position));
+		ClusteringBounds bounds = clustering_bounds_of_slice(&chain);
+
+		if (clustering_bounds_overlap(&merge->waiting[i].bounds, &bounds))
+			return false;
+	}
+	return true;
+}
+
+/* Finds the current entry again after a stale read. False if it is gone. */
+static bool
+find_current_again(Merge *merge)
+{
+	Position *wanted = position_copy(merge_position(merge));
+	bool found;
+
+	resetStringInfo(&merge->previous);
+	restart(merge, wanted->data, wanted->length, false);
+	found = merge_next_span(merge) && position_compare(merge_position(merge), wanted) == 0;
+	if (!found)
+	{
+		merge->current = NULL;
+		merge->span = 0;
+		position_save(&merge->previous, wanted);
+	}
+	pfree(wanted);
+	return found;
 }
 
 bool
@@ -353,19 +464,8 @@ merge_load_block(Merge *merge, const ColumnSet *columns)
 	bool starts_chain = merge->starts_chain;
 
 	while (!merge->current->methods->load(merge->current, columns))
-	{
-		const Position *wanted = position_save(&merge->previous, merge_position(merge));
-
-		restart(merge, wanted->data, wanted->length, false);
-		if (!merge_next_span(merge))
+		if (!find_current_again(merge))
 			return false;
-		if (position_compare(merge_position(merge), wanted) != 0)
-		{
-			merge->current = NULL;
-			merge->span = 0;
-			return false;
-		}
-	}
 	merge->current->loaded = columns;
 	merge->starts_chain = starts_chain;
 	return true;

@@ -33,6 +33,12 @@ typedef struct Merge
 	int nsources;
 	Source *active[MAX_SOURCES]; /* those that have an entry to offer */
 	int nactive;
+
+	/* Runs whose clustering bounds the merge has not reached. A LIMIT may spare it them. */
+	Run waiting[MAX_RUNS];
+	int nwaiting;
+	StringInfoData waiting_bound;
+
 	StringInfoData low;
 	StringInfoData high;
 	StringInfoData previous; /* the position of the last entry of the last span, if any */
@@ -67,7 +73,7 @@ merge_next(Merge *merge)
 	return true;
 }
 
-/* In a backward merge: is the current entry the newest of its chain? */
+/* In a backward merge: is the current entry known to be the newest of its chain? */
 extern bool merge_at_newest(Merge *merge);
 
 extern bool merge_load_block(Merge *merge, const ColumnSet *columns);

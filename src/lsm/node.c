@@ -19,7 +19,7 @@ typedef enum ValueTag
 	VALUE_ALIGNED_BYTES
 } ValueTag;
 
-static ValueTag
+static inline ValueTag
 tag_of(const Entry *entry, int i)
 {
 	ColumnType type = entry->types[i];

@@ -13,8 +13,10 @@
 #include "lsm/run_writer.h"
 #include "lsm/space.h"
 
-/* A point read decompresses a column of one block, so blocks of long values hold fewer rows. */
-#define BLOCK_VALUE_BYTES ((size_t) 32 * 1024)
+/* A point read decodes whole columns of a block, so blocks are small; smaller if values are long.
+ */
+#define BLOCK_ENTRIES 512
+#define BLOCK_VALUE_BYTES ((size_t) 16 * 1024)
 
 #define WRITE_PAGES 24
 
@@ -75,7 +77,7 @@ run_writer_create(const Tree *tree, Output output, uint64 expected_length, uint6
 	initStringInfo(&writer->unwritten);
 	initStringInfo(&writer->block_first);
 	block_builder_init(&writer->block, BLOCK_FOR_RUN, tree->layout, column_types_create(descriptor),
-					   descriptor->natts, MAX_BLOCK_ENTRIES);
+					   descriptor->natts, BLOCK_ENTRIES);
 	writer->block_context =
 		AllocSetContextCreate(CurrentMemoryContext, "widecol run block", ALLOCSET_DEFAULT_SIZES);
 	index_builder_init(&writer->index, append_bytes, writer);
@@ -105,7 +107,7 @@ run_writer_add(RunWriter *writer, const Entry *entry, bool continues)
 	MemoryContext caller = MemoryContextSwitchTo(writer->block_context);
 	uint64 hash = bloom_hash(entry->position->data);
 
-	if (writer->block.nentries == MAX_BLOCK_ENTRIES ||
+	if (writer->block.nentries == BLOCK_ENTRIES ||
 		(writer->block.value_bytes >= BLOCK_VALUE_BYTES && writer->block.nentries > 0))
 		write_block(writer);
 	if (writer->block.nentries == 0)

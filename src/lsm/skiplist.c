@@ -26,7 +26,7 @@ links_of(const Memtable *memtable, MemtableNode *node)
 	return node ? node->next : (PoolRef *) memtable->contents.head;
 }
 
-static bool
+static inline bool
 node_is_below(const MemtableNode *node, const KeyCut *cut)
 {
 	return position_is_below(node_position(node), cut);
@@ -52,7 +52,7 @@ search(const Memtable *memtable, const KeyCut *cut, MemtableNode **path)
 }
 
 /* The slot that has this token's finger, or else the one to take for it. Each token has two. */
-static PoolRef *
+static inline PoolRef *
 finger_slot(const Memtable *memtable, const char *key)
 {
 	PoolRef *fingers = pool_address(memtable->contents.fingers);

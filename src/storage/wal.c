@@ -111,19 +111,19 @@ edit_patch(int body_offset, const void *data, int length)
 }
 
 void
-edit_patch_changes(const void *body)
+edit_patch_changes(const void *body, int length)
 {
 	const PageEdit *page_edit = &edit.pages[edit.npages - 1];
 	Page page = BufferGetPage(page_edit->buffer);
 	const uint32 *before = (const uint32 *) page_body(page);
 	const uint32 *after = body;
 	const int word = sizeof(uint32);
-	int nwords = page_edit->body_length / word;
+	int nwords = length / word;
 
 	/* What lies past the old end differs from one copy of the page to another. */
 	int ncommon = page_edit->fresh ? 0 : Min(nwords, page_body_length(page) / word);
 
-	Assert(page_edit->body_length % word == 0);
+	Assert(length % word == 0);
 	for (int end = 0; end < nwords;)
 	{
 		int start = end;

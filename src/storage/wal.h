@@ -33,8 +33,8 @@ extern void edit_begin(Relation relation);
 extern void edit_add_page(Buffer buffer, bool fresh, int body_length);
 extern void edit_patch(int body_offset, const void *data, int length);
 
-/* Patches the bytes in which the page differs from "body", which has the page's new length. */
-extern void edit_patch_changes(const void *body);
+/* Patches the bytes in which the start of the page's body differs from "body". */
+extern void edit_patch_changes(const void *body, int length);
 
 extern int edit_page_count(void);
 

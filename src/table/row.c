@@ -6,6 +6,7 @@
 
 #include "access/detoast.h"
 #include "access/htup_details.h"
+#include "utils/reltrigger.h"
 
 #include "format/chunk.h"
 #include "table/handle.h"
@@ -82,8 +83,9 @@ set_writer(TupleTableSlot *slot, TransactionId xid)
 void
 row_slot_set_written(TupleTableSlot *slot, Relation relation, const Entry *entry)
 {
-	/* AFTER triggers fetch the row again, even a parent's when a row changes partition. */
-	bool fetched_again = relation->trigdesc != NULL || relation->rd_rel->relispartition;
+	const TriggerDesc *triggers = relation->trigdesc;
+	bool fetched_again =
+		triggers != NULL && (triggers->trig_insert_after_row || triggers->trig_update_after_row);
 
 	handle_assign(relation, entry->position,
 				  handle_use_for_write(fetched_again ? HANDLES_PRIVATE : HANDLES_NONE),

@@ -67,11 +67,14 @@ row_scan_begin(Relation relation, Snapshot snapshot, const bool *wanted, HandleU
 }
 
 static void
-ask_to_tidy(const RowScan *scan)
+ask_to_tidy_if_needed(const RowScan *scan)
 {
 	static TimestampTz last_asked;
-	TimestampTz now = GetCurrentTimestamp();
+	TimestampTz now;
 
+	if (row_scan_counters(scan)->tombstones <= TOMBSTONES_PER_ROW * (scan->rows + 1))
+		return;
+	now = GetCurrentTimestamp();
 	if (!TimestampDifferenceExceeds(last_asked, now, TIDY_INTERVAL_MS))
 		return;
 	last_asked = now;
@@ -83,8 +86,7 @@ ask_to_tidy(const RowScan *scan)
 void
 row_scan_end(RowScan *scan)
 {
-	if (row_scan_counters(scan)->tombstones > TOMBSTONES_PER_ROW * (scan->rows + 1))
-		ask_to_tidy(scan);
+	ask_to_tidy_if_needed(scan);
 	MemoryContextDelete(scan->context);
 }
 
@@ -133,6 +135,7 @@ row_scan_seek(RowScan *scan, const KeySlice *slice, bool backward)
 	scan->slice.partition_length = slice->partition_length;
 	scan->backward = backward;
 	pgstat_count_heap_scan(scan->relation);
+	ask_to_tidy_if_needed(scan);
 	start_reading(scan, &scan->slice);
 }
 
