@@ -173,11 +173,14 @@ block_can_be_skipped(const EntryBlock *block, const ZoneFilter *filters, int nfi
 
 	for (int i = 0; i < nfilters; i++)
 	{
+		int column = COLUMN_OF_ATTNUM(filters[i].attnum);
 		const Chunk *chunk;
 
-		if (filters[i].attnum > block->natts)
+		/* A column's type is unknown while it is dropped, and the drop can be rolled back. */
+		if (filters[i].attnum > block->natts ||
+			filters[i].is_float == (block->types[column].class == COLUMN_INTEGER))
 			continue;
-		chunk = &block->chunks[COLUMN_OF_ATTNUM(filters[i].attnum)];
+		chunk = &block->chunks[column];
 		if ((chunk->flags & CHUNK_HAS_ZONE) &&
 			(chunk->zone.max < filters[i].zone.min || chunk->zone.min > filters[i].zone.max))
 			return true;

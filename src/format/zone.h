@@ -20,6 +20,7 @@ typedef struct Zone
 typedef struct ZoneFilter
 {
 	int attnum;
+	bool is_float;
 	Zone zone;
 } ZoneFilter;
 

@@ -114,10 +114,14 @@ settle_chain(Rewrite *rewrite)
 
 	entry->xid = InvalidTransactionId;
 	entry->successor = NULL;
+
+	/* An insert hides nothing, which scans rely on. One that outlives a tombstone takes its job. */
 	if (tombstone)
 		entry->kind = ENTRY_DELETE;
-	else if (rewrite->oldest)
+	else if (rewrite->oldest || position_generation(entry->position) == 0)
 		entry->kind = ENTRY_INSERT;
+	else
+		entry->kind = ENTRY_UPDATE;
 	keep_entry(rewrite);
 	rewrite->chain.tombstone_added = tombstone;
 }
