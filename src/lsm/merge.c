@@ -438,10 +438,10 @@ merge_at_newest(Merge *merge)
 	return true;
 }
 
-/* Finds the current entry again after a stale read. False if it is gone. */
-static bool
-find_current_again(Merge *merge)
+bool
+merge_refresh(Merge *merge)
 {
+	bool starts_chain = merge->starts_chain;
 	Position *wanted = position_copy(merge_position(merge));
 	bool found;
 
@@ -454,6 +454,7 @@ find_current_again(Merge *merge)
 		merge->span = 0;
 		position_save(&merge->previous, wanted);
 	}
+	merge->starts_chain = starts_chain;
 	pfree(wanted);
 	return found;
 }
@@ -461,12 +462,9 @@ find_current_again(Merge *merge)
 bool
 merge_load_block(Merge *merge, const ColumnSet *columns)
 {
-	bool starts_chain = merge->starts_chain;
-
 	while (!merge->current->methods->load(merge->current, columns))
-		if (!find_current_again(merge))
+		if (!merge_refresh(merge))
 			return false;
 	merge->current->loaded = columns;
-	merge->starts_chain = starts_chain;
 	return true;
 }

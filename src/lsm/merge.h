@@ -76,6 +76,9 @@ merge_next(Merge *merge)
 /* In a backward merge: is the current entry known to be the newest of its chain? */
 extern bool merge_at_newest(Merge *merge);
 
+/* Finds the current entry again in the tree as it is now. If it is gone, as for merge_load. */
+extern bool merge_refresh(Merge *merge);
+
 extern bool merge_load_block(Merge *merge, const ColumnSet *columns);
 
 /*

@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "lsm/reader.h"
+#include "storage/damage.h"
 
 /* Past so many entries of one chain, a seek is cheaper than going on through it. */
 #define LONG_CHAIN 16
@@ -35,12 +36,35 @@ reader_seek(Reader *reader, const Tree *tree, const KeySlice *slice, bool backwa
 }
 
 static inline bool
-sees_current(Reader *reader)
+judge_current(Reader *reader)
 {
 	const Merge *merge = reader->merge;
 
-	return merge_kind(merge) != ENTRY_LOCK && viewpoint_sees(&reader->viewpoint, merge_xid(merge),
-															 merge_cid(merge), merge_kind(merge));
+	return viewpoint_sees(&reader->viewpoint, merge_xid(merge), merge_cid(merge),
+						  merge_kind(merge));
+}
+
+/* The entry has by now been frozen, or dropped. */
+static bool
+judge_again(Reader *reader)
+{
+	const Tree *tree = &reader->merge->query.tree;
+	bool seen;
+
+	reader->viewpoint.outdated = false;
+	seen = merge_refresh(reader->merge) && judge_current(reader);
+	if (reader->viewpoint.outdated)
+		report_damage(tree->relation, tree->manifest_block,
+					  "The range has an entry that should have been frozen long ago.");
+	return seen;
+}
+
+static inline bool
+sees_current(Reader *reader)
+{
+	if (merge_kind(reader->merge) == ENTRY_LOCK)
+		return false;
+	return judge_current(reader) || (unlikely(reader->viewpoint.outdated) && judge_again(reader));
 }
 
 /* Takes the entry that decides a chain. True if it is a row to return. */

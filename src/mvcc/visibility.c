@@ -5,7 +5,9 @@
 #include "postgres.h"
 
 #include "access/subtrans.h"
+#include "access/transam.h"
 #include "access/xact.h"
+#include "storage/lwlock.h"
 #include "storage/predicate.h"
 #include "storage/procarray.h"
 #include "utils/snapmgr.h"
@@ -46,6 +48,22 @@ note_missed_write(const Viewpoint *viewpoint, TransactionId xid)
 		CheckForSerializableConflictOut(viewpoint->relation, xid, viewpoint->snapshot);
 }
 
+/* Of a transaction that has ended. */
+static bool
+did_commit(Viewpoint *viewpoint, TransactionId xid)
+{
+	bool committed;
+
+	if (!TransactionIdPrecedes(xid, TransactionXmin))
+		return TransactionIdDidCommit(xid);
+
+	LWLockAcquire(XactTruncationLock, LW_SHARED);
+	viewpoint->outdated = TransactionIdPrecedes(xid, ShmemVariableCache->oldestClogXid);
+	committed = !viewpoint->outdated && TransactionIdDidCommit(xid);
+	LWLockRelease(XactTruncationLock);
+	return committed;
+}
+
 static bool
 judge_by_mvcc(Viewpoint *viewpoint, TransactionId xid, CommandId cid)
 {
@@ -58,8 +76,8 @@ judge_by_mvcc(Viewpoint *viewpoint, TransactionId xid, CommandId cid)
 	concurrent = XidInMVCCSnapshot(xid, viewpoint->snapshot);
 	if (concurrent)
 		note_missed_write(viewpoint, xid);
-	viewpoint->verdicts[slot].visible = !concurrent && TransactionIdDidCommit(xid);
-	viewpoint->verdicts[slot].xid = xid;
+	viewpoint->verdicts[slot].visible = !concurrent && did_commit(viewpoint, xid);
+	viewpoint->verdicts[slot].xid = viewpoint->outdated ? InvalidTransactionId : xid;
 	return viewpoint->verdicts[slot].visible;
 }
 
@@ -72,6 +90,8 @@ viewpoint_judge(Viewpoint *viewpoint, TransactionId xid, CommandId cid, EntryKin
 	if (snapshot->snapshot_type == SNAPSHOT_MVCC)
 		return judge_by_mvcc(viewpoint, xid, cid);
 
+	if (TransactionIdPrecedes(xid, TransactionXmin))
+		return did_commit(viewpoint, xid);
 	state = writer_state(xid);
 	if (state != WRITER_RUNNING || snapshot->snapshot_type != SNAPSHOT_DIRTY)
 		return state == WRITER_IS_US || state == WRITER_COMMITTED;

@@ -29,6 +29,13 @@ typedef struct Viewpoint
 {
 	Relation relation;
 	Snapshot snapshot;
+
+	/*
+	 * Set, with a verdict of "not seen", for a transaction that the commit log has forgotten. The
+	 * entry was read from a run that VACUUM has since replaced, and must be read again.
+	 */
+	bool outdated;
+
 	struct
 	{
 		TransactionId xid;
