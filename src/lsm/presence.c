@@ -17,16 +17,31 @@ key_slice(const Entry *entry)
 	return position_slice(entry->position, position_key_length(entry->position));
 }
 
-static bool
-memtable_holds(const Memtable *memtable, const Entry *entry, const ClusteringBounds *bounds)
+static void
+check_memtable(const Memtable *memtable, const Entry *entries, const ClusteringBounds *bounds,
+			   int nentries, bool *suspect)
 {
-	KeySlice slice = key_slice(entry);
-	const MemtableNode *node;
+	KeyCut *cuts = palloc(nentries * sizeof(KeyCut));
+	MemtableNode **below = palloc(nentries * sizeof(MemtableNode *));
+	int *sought = palloc(nentries * sizeof(int));
+	int count = 0;
 
-	if (!clustering_bounds_overlap(&memtable->contents.bounds, bounds))
-		return false;
-	node = skiplist_next(memtable, skiplist_last_below(memtable, &slice.low));
-	return node != NULL && positions_share_key(node_position(node), entry->position);
+	for (int i = 0; i < nentries; i++)
+	{
+		if (suspect[i] || !clustering_bounds_overlap(&memtable->contents.bounds, &bounds[i]))
+			continue;
+		cuts[count] = key_slice(&entries[i]).low;
+		sought[count++] = i;
+	}
+
+	skiplist_last_below_each(memtable, cuts, count, below);
+	for (int i = 0; i < count; i++)
+	{
+		const MemtableNode *node = skiplist_next(memtable, below[i]);
+
+		suspect[sought[i]] =
+			node != NULL && positions_share_key(node_position(node), entries[sought[i]].position);
+	}
 }
 
 void
@@ -50,11 +65,14 @@ presence_check(const Tree *tree, const Manifest *manifest, const Entry *entries,
 		if (manifest->segments[s].nentries == 0)
 			continue;
 		memtable = memtable_open(tree, &manifest->segments[s].stream);
-		for (int i = 0; i < nentries; i++)
-			suspect[i] =
-				suspect[i] || memtable == NULL || memtable_holds(memtable, &entries[i], &bounds[i]);
-		if (memtable != NULL)
-			memtable_close(memtable);
+		if (memtable == NULL)
+		{
+			/* It has just become a run, which this manifest does not list. */
+			memset(suspect, true, nentries);
+			return;
+		}
+		check_memtable(memtable, entries, bounds, nentries, suspect);
+		memtable_close(memtable);
 	}
 
 	for (const Run *run = manifest->runs; run < manifest->runs + manifest->nruns; run++)

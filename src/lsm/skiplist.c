@@ -13,6 +13,10 @@
 
 #define FINGER_SLOTS (POOL_CHUNK_BYTES / sizeof(PoolRef))
 #define NODES_BEFORE_FINGERS 512
+#define CONCURRENT_SEARCHES 16
+
+/* About as much of a node as a comparison reads. */
+#define NODE_HEAD_BYTES 48
 
 static PoolRef
 ref_of(const MemtableNode *node)
@@ -98,6 +102,70 @@ skiplist_last_below(const Memtable *memtable, const KeyCut *cut)
 	if (!find_by_finger(memtable, cut, &path[0]))
 		search(memtable, cut, path);
 	return path[0];
+}
+
+/* One of several searches that take turns, so that their cache misses overlap. */
+typedef struct Descent
+{
+	int which;
+	int level;
+	MemtableNode *below;
+	MemtableNode *next; /* the node after that at this level, being fetched */
+} Descent;
+
+static void
+look_ahead(const Memtable *memtable, Descent *descent)
+{
+	descent->next = pool_address(links_of(memtable, descent->below)[descent->level]);
+	__builtin_prefetch(descent->next);
+	__builtin_prefetch((char *) descent->next + NODE_HEAD_BYTES);
+}
+
+/* Makes one comparison. False once the search has ended. */
+static bool
+descend(const Memtable *memtable, const KeyCut *cut, Descent *descent)
+{
+	const MemtableNode *compared = descent->next;
+
+	if (compared != NULL && node_is_below(compared, cut))
+		descent->below = descent->next;
+	else
+	{
+		do
+		{
+			if (descent->level-- == 0)
+				return false;
+		} while (links_of(memtable, descent->below)[descent->level] == ref_of(compared));
+	}
+	look_ahead(memtable, descent);
+	return true;
+}
+
+void
+skiplist_last_below_each(const Memtable *memtable, const KeyCut *cuts, int count,
+						 MemtableNode **below)
+{
+	Descent descents[CONCURRENT_SEARCHES];
+	int ndescents = 0;
+	int started = 0;
+
+	while (started < count || ndescents > 0)
+	{
+		for (; started < count && ndescents < CONCURRENT_SEARCHES; started++)
+		{
+			if (find_by_finger(memtable, &cuts[started], &below[started]))
+				continue;
+			descents[ndescents] = (Descent){.which = started, .level = MAX_NODE_HEIGHT - 1};
+			look_ahead(memtable, &descents[ndescents++]);
+		}
+		for (int i = ndescents - 1; i >= 0; i--)
+		{
+			if (descend(memtable, &cuts[descents[i].which], &descents[i]))
+				continue;
+			below[descents[i].which] = descents[i].below;
+			descents[i] = descents[--ndescents];
+		}
+	}
 }
 
 /* Only nodes above the first level need a search, so those are rarer than usual. */

@@ -10,6 +10,10 @@
 /* The last node below the cut, or NULL. */
 extern MemtableNode *skiplist_last_below(const Memtable *memtable, const KeyCut *cut);
 
+/* The same for many cuts, and much faster than one by one when they are far apart. */
+extern void skiplist_last_below_each(const Memtable *memtable, const KeyCut *cuts, int count,
+									 MemtableNode **below);
+
 /* The node after NULL is the first. */
 static inline MemtableNode *
 skiplist_next(const Memtable *memtable, const MemtableNode *node)
