@@ -23,9 +23,7 @@ flush_range(const Tree *tree, Goal goal, Upkeep *upkeep)
 		log_seal(tree);
 	while ((result = flush_sealed_segments(tree, upkeep)) == FLUSH_NEEDS_COMPACTION)
 	{
-		if (upkeep->within_compaction)
-			return true;
-		if (!compact_as_due(tree, upkeep))
+		if (upkeep->within_compaction || !compact_as_due(tree, upkeep))
 			return false;
 	}
 	return result == FLUSH_DONE;

@@ -41,7 +41,7 @@ board_submit(const Task *task, Latch *waiter)
 	WorkerSlot *slot = &board->workers[task->worker];
 	Request *place = NULL;
 
-	if (!slot->available)
+	if (!slot->available || board_is_barred(task->database))
 		return NULL;
 
 	while (board->nrequests > 0 && board->requests[board->nrequests - 1].state == REQUEST_FREE)

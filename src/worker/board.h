@@ -85,7 +85,7 @@ board_unlock(void)
 
 /* The rest need the lock. */
 
-/* NULL if the worker is not available or the queue is full. */
+/* NULL if the worker is not available, the database is barred, or the queue is full. */
 extern Request *board_submit(const Task *task, Latch *waiter);
 
 /* Ends a request as REQUEST_DONE or REQUEST_DECLINED. */

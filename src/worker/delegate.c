@@ -147,6 +147,9 @@ workers_bar_database(Oid database)
 {
 	board_lock();
 	board->barred[MyProc->pgprocno] = database;
+
+	/* The caller may be about to wait for a backend that is waiting for a worker. */
+	board_decline_database(database);
 	for (WorkerSlot *slot = board->workers; slot < board->workers + MAX_WORKERS; slot++)
 	{
 		if (slot->latch == NULL || slot->database != database)
@@ -160,16 +163,8 @@ workers_bar_database(Oid database)
 void
 workers_lift_bar(void)
 {
-	/* This runs in error cleanup too, so it takes no lock. Workers look again before long. */
+	/* This runs in error cleanup too, so it takes no lock. */
 	board->barred[MyProc->pgprocno] = InvalidOid;
-}
-
-void
-workers_forget_database(Oid database)
-{
-	board_lock();
-	board_decline_database(database);
-	board_unlock();
 }
 
 WorkerStatus

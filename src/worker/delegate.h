@@ -21,7 +21,6 @@ extern void delegate_all(Relation relation, const Ring *ring, Goal goal);
 /* Keeps the workers out of a database, for as long as the caller needs it to itself. */
 extern void workers_bar_database(Oid database);
 extern void workers_lift_bar(void);
-extern void workers_forget_database(Oid database);
 
 typedef struct WorkerStatus
 {

@@ -37,7 +37,8 @@ is_mine(const Request *request, RequestState state)
 static void
 give_back(Request *request)
 {
-	if (request->waiter != NULL || request->failures >= MAX_FAILURES)
+	if (request->waiter != NULL || request->failures >= MAX_FAILURES ||
+		board_is_barred(request->task.database))
 		board_finish(request, REQUEST_DECLINED);
 	else
 	{
@@ -99,8 +100,7 @@ survey_requests(TimestampTz now)
 
 		if (!is_mine(request, REQUEST_QUEUED))
 			continue;
-		if ((request->ready_at > now && request->waiter == NULL) ||
-			(!here && board_is_barred(request->task.database)))
+		if (request->ready_at > now)
 			survey.any_later = true;
 		else if (here && goes_before(request, survey.here))
 			survey.here = request;

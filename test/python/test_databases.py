@@ -2,7 +2,7 @@
 
 import pytest
 
-from background import repeating
+from background import in_background, repeating
 from events import MANY, SMALL_MEMTABLES, Events
 from harness.server import wait_until
 from harness.session import Session
@@ -60,3 +60,17 @@ def test_rename_database(admin):
     events.insert(10_000)
     events.flush()
     events.assert_intact()
+
+
+def test_a_writer_goes_on_while_a_copy_of_its_database_waits_for_it(admin):
+    admin.server.create_database("wanted")
+    with Session(admin.server, "wanted") as writer:
+        events = Events(writer).create()
+        writer.execute("BEGIN; COMMENT ON DATABASE wanted IS 'locked until COMMIT'")
+        copying = in_background(admin.another().execute, "CREATE DATABASE made TEMPLATE wanted")
+        wait_until(lambda: admin.value("SELECT count(*) FROM pg_locks WHERE NOT granted"),
+                   "CREATE DATABASE to wait")
+        events.insert(MANY)
+        writer.execute("COMMIT")
+    copying.result()
+    events.seen_from(Session(admin.server, "made")).assert_intact()
