@@ -14,6 +14,7 @@
 #include "am/vacuum.h"
 #include "base/pause.h"
 #include "lsm/space.h"
+#include "storage/file.h"
 #include "table/copy.h"
 #include "table/table.h"
 #include "worker/delegate.h"
@@ -59,6 +60,9 @@ truncate_free_pages(Relation relation, const Ring *ring)
 
 		space_release(&tree, OUTPUT_FLUSH);
 		space_release(&tree, OUTPUT_COMPACTION);
+
+		/* After a crash, no manifest may name a page that is gone. */
+		file_make_durable(relation, tree.manifest_block);
 	}
 	end = space_map_read(relation).end;
 	if (end < RelationGetNumberOfBlocks(relation))

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "access/xlog.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "storage/smgr.h"
@@ -60,6 +61,17 @@ file_read_page(Relation relation, BlockNumber block, int lock_mode)
 
 	LockBuffer(buffer, lock_mode);
 	return buffer;
+}
+
+void
+file_make_durable(Relation relation, BlockNumber block)
+{
+	Buffer buffer = file_read_page(relation, block, BUFFER_LOCK_SHARE);
+	XLogRecPtr lsn = BufferGetLSNAtomic(buffer);
+
+	UnlockReleaseBuffer(buffer);
+	if (RelationNeedsWAL(relation))
+		XLogFlush(lsn);
 }
 
 void

@@ -37,6 +37,9 @@ extern Buffer file_claim_page(Relation relation, BlockNumber block);
 
 extern Buffer file_read_page(Relation relation, BlockNumber block, int lock_mode);
 
+/* Flushes the WAL of every change that a page has had. */
+extern void file_make_durable(Relation relation, BlockNumber block);
+
 /* Overwrites what a free page held, unless it holds nothing. */
 extern void file_erase_page(Relation relation, BlockNumber block);
 
