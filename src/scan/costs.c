@@ -41,15 +41,16 @@ count_loops(PlannerInfo *root, Relids outer)
 
 /* The random reads of one scan. Repeated scans find some of their pages cached. */
 static double
-count_random_pages(const Path *path, const ScanSubject *subject, const Pruning *pruning,
-				   BlockNumber pages)
+count_random_pages(const Path *path, const ScanSubject *subject, const Pruning *pruning)
 {
 	double loops;
 
 	if (pruning->seeks == NIL)
 		return 0;
 	loops = count_loops(subject->root, PATH_REQ_OUTER(path));
-	return index_pages_fetched(pruning->npartitions * loops, pages, 0, subject->root) / loops;
+	return index_pages_fetched(pruning->npartitions * loops, subject->rel->pages, 0,
+							   subject->root) /
+		   loops;
 }
 
 /* The values that the scan seeks by are computed once, before the first row. */
@@ -93,7 +94,7 @@ cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning)
 
 	/* The floor on pages is for full scans only, or a lookup could pay for all of it too. */
 	run_cost = sequential_cost * (pruning->seeks == NIL ? pages : share * rel->pages);
-	run_cost += random_cost * count_random_pages(path, subject, pruning, pages);
+	run_cost += random_cost * count_random_pages(path, subject, pruning);
 	run_cost += seek_cost * (pruning->nslices - 1);
 	run_cost += (cpu_tuple_cost + filter.per_tuple) * clamp_row_est(share * rel->tuples);
 	run_cost += path->pathtarget->cost.per_tuple * path->rows;

@@ -20,7 +20,10 @@ typedef struct ScanSubject
 static inline ScanSubject
 scan_subject(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 {
-	return (ScanSubject){root, rel, relation, wide_table_get(relation)->ring->layout};
+	const WideTable *table = wide_table_get(relation);
+
+	return (ScanSubject){root, rel, relation,
+						 table->key_fits_columns ? table->ring->layout : (KeyLayout){0}};
 }
 
 #endif

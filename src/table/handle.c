@@ -9,6 +9,7 @@
 
 #include "access/sysattr.h"
 #include "access/xact.h"
+#include "catalog/pg_trigger.h"
 #include "common/hashfn.h"
 #include "common/pg_prng.h"
 #include "executor/executor.h"
@@ -130,12 +131,24 @@ find_or_add_record(Relation relation, const Position *position)
 	return number;
 }
 
+/* Such a trigger can compare OLD.ctid or NEW.ctid with those that it reads. */
+static bool
+has_user_row_trigger(Relation relation)
+{
+	const TriggerDesc *triggers = relation->trigdesc;
+
+	for (int i = 0; triggers != NULL && i < triggers->numtriggers; i++)
+		if (!triggers->triggers[i].tgisinternal && TRIGGER_FOR_ROW(triggers->triggers[i].tgtype))
+			return true;
+	return false;
+}
+
 void
 handle_assign(Relation relation, const Position *position, HandleUse use, ItemPointer handle)
 {
 	if (use == HANDLES_NONE)
 		set_number(handle, NUMBER_UNASSIGNED);
-	else if (use == HANDLES_PRIVATE)
+	else if (use == HANDLES_PRIVATE && !has_user_row_trigger(relation))
 		set_number(handle, add_record(relation, position));
 	else
 		set_number(handle, find_or_add_record(relation, position));

@@ -12,9 +12,20 @@
 #include "table/probe.h"
 #include "table/row.h"
 
+/* A few, for triggers that write to other tables; not one each, for tables of many partitions. */
+#define KEPT_PROBES 4
+
+/* They last no longer than their transaction, as a WideTable may not. */
+static Probe *probes[KEPT_PROBES];
+static LocalTransactionId probes_transaction;
+static int next_replaced;
+
 static Probe *
-probe_create(WideTable *table)
+probe_create(const WideTable *table)
 {
+	MemoryContext context =
+		AllocSetContextCreate(TopTransactionContext, "widecol probe", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
 	TupleDesc descriptor = RelationGetDescr(table->relation);
 	const KeyLayout *layout = &table->ring->layout;
 	Probe *probe = palloc(sizeof(Probe));
@@ -22,24 +33,34 @@ probe_create(WideTable *table)
 
 	for (int i = 0; i < layout->ncolumns; i++)
 		in_key[layout->columns[i].attnum - 1] = true;
+	probe->table = table;
+	probe->context = context;
 	probe->key_columns = column_set_create(descriptor, in_key);
 	probe->all_columns = column_set_create(descriptor, NULL);
 	reader_init(&probe->reader, table->relation, NULL, palloc0(sizeof(ColumnSet)));
+	MemoryContextSwitchTo(caller);
 	return probe;
 }
 
 Probe *
 probe_get(WideTable *table)
 {
-	if (table->probe_transaction != MyProc->lxid)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+	Probe **place;
+	Probe *probe;
 
-		table->probe = probe_create(table);
-		table->probe_transaction = MyProc->lxid;
-		MemoryContextSwitchTo(caller);
-	}
-	return table->probe;
+	if (probes_transaction != MyProc->lxid)
+		memset(probes, 0, sizeof(probes));
+	probes_transaction = MyProc->lxid;
+	for (int i = 0; i < KEPT_PROBES; i++)
+		if (probes[i] != NULL && probes[i]->table == table)
+			return probes[i];
+
+	probe = probe_create(table);
+	place = &probes[next_replaced];
+	next_replaced = (next_replaced + 1) % KEPT_PROBES;
+	if (*place != NULL)
+		MemoryContextDelete((*place)->context);
+	return *place = probe;
 }
 
 Merge *

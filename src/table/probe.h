@@ -8,9 +8,11 @@
 #include "lsm/reader.h"
 #include "table/table.h"
 
-/* One per table and transaction. What it returns lasts until its next use. */
+/* What a probe returns lasts until the next call to any function here. */
 typedef struct Probe
 {
+	const WideTable *table;
+	MemoryContext context;
 	Reader reader;
 	ColumnSet *key_columns;
 	ColumnSet *all_columns;

@@ -16,6 +16,7 @@
 #include "utils/memutils.h"
 
 #include "base/settings.h"
+#include "table/key_types.h"
 #include "table/options.h"
 #include "table/table.h"
 
@@ -103,6 +104,20 @@ plan_ring(Relation relation)
 	return ring_plan(&layout, nranges);
 }
 
+static bool
+key_fits_columns(const KeyLayout *layout, TupleDesc descriptor)
+{
+	for (int i = 0; i < layout->ncolumns; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, layout->columns[i].attnum - 1);
+
+		if (attribute->attisdropped ||
+			key_kind_of_type(attribute->atttypid) != layout->columns[i].kind)
+			return false;
+	}
+	return true;
+}
+
 static WideTable *
 build_table(Relation relation)
 {
@@ -115,6 +130,7 @@ build_table(Relation relation)
 	table->ring = ring_read(relation);
 	if (table->ring == NULL)
 		table->ring = plan_ring(relation);
+	table->key_fits_columns = key_fits_columns(&table->ring->layout, RelationGetDescr(relation));
 	MemoryContextSwitchTo(caller);
 	MemoryContextSetParent(context, CacheMemoryContext);
 	return table;

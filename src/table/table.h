@@ -16,10 +16,11 @@ typedef struct WideTable
 	/* Until the first write the file is empty, and this is the ring that it will get. */
 	Ring *ring;
 
+	/* False between a change to a key column and the rewrite that follows it. */
+	bool key_fits_columns;
+
 	/* Private to this folder. */
 	MemoryContext context;
-	LocalTransactionId probe_transaction;
-	struct Probe *probe;
 
 	/* Set by wide_table_get_for_write. */
 	ColumnType *types;
