@@ -33,7 +33,7 @@ typedef struct FixedOption
 static const FixedOption fixed_options[] = {
 	{"partitioner", "murmur3", "ordered"},
 	{"on_duplicate", "error", "overwrite"},
-	{"write_times", "off", NULL},
+	{"write_times", "off", "on"},
 	{"ttl", NULL, NULL},
 	{"ttl_column", NULL, NULL},
 };
@@ -68,36 +68,53 @@ options_array(List *definitions)
 	return transformRelOptions((Datum) 0, definitions, NULL, namespaces, true, false);
 }
 
-static void
-hint_at_our_options(void *argument)
+/* PostgreSQL has a lock level for each option that it knows, but for the obsolete "oids". */
+static bool
+is_unknown_to_postgres(DefElem *option)
 {
-	errhint("A widecol table takes partition_key, clustering_key, token_ranges and the storage "
-			"parameters of a heap table.");
+	return option->defnamespace == NULL && !is_named(option, "oids") &&
+		   AlterTableGetRelOptionsLockLevel(list_make1(option)) == NoLock;
 }
 
 void
 options_check_names(List *definitions)
 {
-	ErrorContextCallback hint = {.previous = error_context_stack, .callback = hint_at_our_options};
 	List *theirs = NIL;
 	ListCell *cell;
 
 	foreach(cell, definitions)
 	{
-		if (!option_is_ours(lfirst(cell)))
-			theirs = lappend(theirs, lfirst(cell));
+		DefElem *option = lfirst(cell);
+
+		if (option_is_ours(option))
+			continue;
+		if (is_unknown_to_postgres(option))
+			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+							errmsg("unrecognized parameter \"%s\"", option->defname),
+							errhint("A widecol table takes partition_key, clustering_key, "
+									"token_ranges and the storage parameters of a heap table.")));
+		theirs = lappend(theirs, option);
 	}
-	error_context_stack = &hint;
 	heap_reloptions(RELKIND_RELATION, options_array(theirs), true);
-	error_context_stack = hint.previous;
+}
+
+static bool
+means(const char *value, const char *choice)
+{
+	bool value_truth;
+	bool choice_truth;
+
+	if (parse_bool(choice, &choice_truth))
+		return parse_bool(value, &value_truth) && value_truth == choice_truth;
+	return pg_strcasecmp(value, choice) == 0;
 }
 
 static void
 check_fixed_option(const FixedOption *fixed, const char *value)
 {
-	if (fixed->supported != NULL && pg_strcasecmp(value, fixed->supported) == 0)
+	if (fixed->supported != NULL && means(value, fixed->supported))
 		return;
-	if (fixed->unsupported != NULL && pg_strcasecmp(value, fixed->unsupported) != 0)
+	if (fixed->unsupported != NULL && !means(value, fixed->unsupported))
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 						errmsg("invalid value for option \"%s\": \"%s\"", fixed->name, value),
 						errhint("Use \"%s\".", fixed->supported)));

@@ -44,7 +44,7 @@ extern void options_write(Relation relation, const TableOptions *options);
 /* Raises an error unless the key options name distinct columns of the table. */
 extern void options_check_columns(const TableOptions *options, Relation relation);
 
-/* Passes over names that are no column's, as a dropped one's is until its statement ends. */
+/* Passes over names that are no column's. */
 extern KeyLayout options_layout(const TableOptions *options, Relation relation);
 
 #endif
