@@ -7,6 +7,8 @@
 #include "postgres.h"
 
 #include "access/relation.h"
+#include "access/xact.h"
+#include "catalog/toasting.h"
 #include "commands/tablecmds.h"
 
 #include "base/access_method.h"
@@ -21,24 +23,31 @@ changes_options(const AlterTableCmd *command)
 	return command->subtype == AT_SetRelOptions || command->subtype == AT_ResetRelOptions;
 }
 
-bool
-alter_table_may_be_ours(const AlterTableStmt *statement)
+static int
+count_storage_commands(const AlterTableStmt *statement)
 {
+	int count = 0;
 	ListCell *cell;
 
 	foreach(cell, statement->cmds)
 	{
 		const AlterTableCmd *command = lfirst(cell);
 
-		if (changes_options(command) || command->subtype == AT_SetAccessMethod)
-			return true;
+		count += changes_options(command) || command->subtype == AT_SetAccessMethod;
 	}
-	return false;
+	return count;
+}
+
+bool
+alter_table_may_be_ours(const AlterTableStmt *statement)
+{
+	return count_storage_commands(statement) > 0;
 }
 
 static bool
 will_be_ours(const AlterTableStmt *statement, Relation relation)
 {
+	bool ours = is_wide_table(relation);
 	ListCell *cell;
 
 	foreach(cell, statement->cmds)
@@ -46,29 +55,32 @@ will_be_ours(const AlterTableStmt *statement, Relation relation)
 		const AlterTableCmd *command = lfirst(cell);
 
 		if (command->subtype == AT_SetAccessMethod)
-			return RELKIND_HAS_TABLE_AM(relation->rd_rel->relkind) &&
-				   access_method_is_ours(command->name);
+			ours = access_method_is_ours(command->name);
 	}
-	return is_wide_table(relation);
+	return ours && RELKIND_HAS_TABLE_AM(relation->rd_rel->relkind);
 }
 
 static void
-take_options(AlterTableStmt *statement, Revision *revision)
+take_options(AlterTableStmt *statement, LOCKMODE level, Revision *revision)
 {
 	ListCell *cell;
 
 	foreach(cell, statement->cmds)
 	{
-		const AlterTableCmd *command = lfirst(cell);
+		AlterTableCmd *command = lfirst(cell);
 
+		if (!changes_options(command))
+			continue;
 		if (command->subtype == AT_SetRelOptions)
-			revision->set = list_concat(revision->set, (List *) command->def);
-		else if (command->subtype == AT_ResetRelOptions)
-			revision->reset = list_concat(revision->reset, (List *) command->def);
-		if (changes_options(command))
+			options_check_names((List *) command->def);
+		revision->option_commands = lappend(revision->option_commands, copyObject(command));
+
+		/* An empty command is still reported to event triggers, but takes the strongest lock. */
+		if (level == AccessExclusiveLock)
+			command->def = NULL;
+		else
 			statement->cmds = foreach_delete_current(statement->cmds, cell);
 	}
-	options_check_names(revision->set);
 }
 
 /* PostgreSQL does not know our options, and would lock too weakly for them. */
@@ -94,16 +106,54 @@ lock_level(const AlterTableStmt *statement)
 	return level;
 }
 
+static void
+prepare_wide_table(AlterTableStmt *statement, LOCKMODE level, Relation relation)
+{
+	Revision *revision = revision_note(relation);
+
+	take_options(statement, level, revision);
+
+	/* If nothing else can change the key, a conversion writes the rows by it the first time. */
+	if (!is_wide_table(relation) &&
+		count_storage_commands(statement) == list_length(statement->cmds))
+		revision_store_options(revision, relation);
+}
+
+static void
+drop_our_options(Relation relation)
+{
+	TableOptions options = options_read(relation);
+
+	options_drop_ours(&options);
+	options_write(relation, &options);
+}
+
 void
 alter_table_prepare(AlterTableStmt *statement)
 {
-	Oid relation_id = AlterTableLookupRelation(statement, lock_level(statement));
+	LOCKMODE level = lock_level(statement);
+	Oid relation_id = AlterTableLookupRelation(statement, level);
 	Relation relation;
 
 	if (!OidIsValid(relation_id))
 		return;
 	relation = relation_open(relation_id, NoLock);
-	if (is_wide_table(relation) || will_be_ours(statement, relation))
-		take_options(statement, revision_note(relation));
+	if (will_be_ours(statement, relation))
+		prepare_wide_table(statement, level, relation);
+	else if (is_wide_table(relation))
+		drop_our_options(relation);
 	relation_close(relation, NoLock);
+}
+
+void
+alter_table_add_toast(Relation copy)
+{
+	Relation original = relation_open(copy->rd_rel->relrewrite, NoLock);
+
+	if (is_wide_table(original) && !is_wide_table(copy))
+	{
+		CommandCounterIncrement();
+		NewHeapCreateToastTable(RelationGetRelid(copy), (Datum) 0, AccessExclusiveLock, InvalidOid);
+	}
+	relation_close(original, NoLock);
 }

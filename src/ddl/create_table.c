@@ -33,25 +33,38 @@ access_method_is_ours(const char *name)
 	return ours;
 }
 
+/* EXPLAIN ANALYZE runs a CREATE TABLE AS without a utility call of its own. */
+static Node *
+without_explain(Node *statement)
+{
+	Query *query;
+
+	if (!IsA(statement, ExplainStmt))
+		return statement;
+	query = castNode(Query, ((ExplainStmt *) statement)->query);
+	return query->utilityStmt ? query->utilityStmt : statement;
+}
+
 bool
 create_table_is_ours(Node *statement)
 {
-	CreateStmt *create = (CreateStmt *) statement;
-
+	statement = without_explain(statement);
 	if (IsA(statement, CreateTableAsStmt))
 		return access_method_is_ours(((CreateTableAsStmt *) statement)->into->accessMethod);
-	return create->partspec == NULL && access_method_is_ours(create->accessMethod);
+	return IsA(statement, CreateStmt) && ((CreateStmt *) statement)->partspec == NULL &&
+		   access_method_is_ours(((CreateStmt *) statement)->accessMethod);
 }
 
 NewTable *
 create_table_prepare(Node *statement)
 {
-	IntoClause *into = IsA(statement, CreateStmt) ? NULL : ((CreateTableAsStmt *) statement)->into;
-	List **options = into ? &into->options : &((CreateStmt *) statement)->options;
+	Node *create = without_explain(statement);
+	IntoClause *into = IsA(create, CreateStmt) ? NULL : ((CreateTableAsStmt *) create)->into;
+	List **options = into ? &into->options : &((CreateStmt *) create)->options;
 	NewTable *table = palloc0(sizeof(NewTable));
 	ListCell *cell;
 
-	table->name = into ? into->rel->relname : ((CreateStmt *) statement)->relation->relname;
+	table->name = into ? into->rel->relname : ((CreateStmt *) create)->relation->relname;
 	options_check_names(*options);
 	foreach(cell, *options)
 	{

@@ -20,7 +20,7 @@ extern NewTable *new_table;
 /* NULL names the default access method. */
 extern bool access_method_is_ours(const char *name);
 
-/* Whether a CreateStmt or CreateTableAsStmt makes a widecol table. */
+/* Whether a utility statement makes a widecol table. */
 extern bool create_table_is_ours(Node *statement);
 
 /* Takes our options out of such a statement. */

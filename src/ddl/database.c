@@ -9,6 +9,7 @@
 
 #include "ddl/database.h"
 #include "lsm/memtable_pool.h"
+#include "worker/delegate.h"
 
 static const char *
 option_value(List *options, const char *name, const char *otherwise)
@@ -58,5 +59,6 @@ database_to_vacate(Node *statement)
 void
 database_forget(Oid database)
 {
+	workers_forget_database(database);
 	pool_discard_database(database);
 }

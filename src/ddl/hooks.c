@@ -20,6 +20,7 @@
 #include "ddl/create_table.h"
 #include "ddl/database.h"
 #include "ddl/hooks.h"
+#include "ddl/key_column.h"
 #include "ddl/revision.h"
 #include "worker/delegate.h"
 
@@ -38,6 +39,7 @@ typedef struct UtilityCall
 
 static ProcessUtility_hook_type previous_utility;
 static object_access_hook_type previous_object_access;
+static bool reindexing;
 
 static void
 pass_on(const UtilityCall *call)
@@ -80,8 +82,7 @@ dispatch(UtilityCall *call)
 	Node *statement = call->plan->utilityStmt;
 	Oid database = database_to_vacate(statement);
 
-	if ((IsA(statement, CreateStmt) || IsA(statement, CreateTableAsStmt)) &&
-		create_table_is_ours(statement))
+	if (create_table_is_ours(statement))
 		new_table = create_table_prepare(writable_statement(call));
 	else if (IsA(statement, AlterTableStmt) && !XactReadOnly &&
 			 alter_table_may_be_ours((AlterTableStmt *) statement))
@@ -101,6 +102,7 @@ process_utility(PlannedStmt *plan, const char *text, bool read_only_tree,
 	UtilityCall call = {plan,   text,        read_only_tree, context,
 						params, environment, receiver,       completion};
 	NewTable *outer_new_table = new_table;
+	bool outer_reindexing = reindexing;
 	bool own_scope = context != PROCESS_UTILITY_SUBCOMMAND;
 	RevisionScope scope;
 
@@ -109,11 +111,13 @@ process_utility(PlannedStmt *plan, const char *text, bool read_only_tree,
 	PG_TRY();
 	{
 		new_table = NULL;
+		reindexing = IsA(plan->utilityStmt, ReindexStmt);
 		dispatch(&call);
 	}
 	PG_FINALLY();
 	{
 		new_table = outer_new_table;
+		reindexing = outer_reindexing;
 		if (own_scope)
 			revision_scope_leave(&scope);
 	}
@@ -123,19 +127,23 @@ process_utility(PlannedStmt *plan, const char *text, bool read_only_tree,
 }
 
 static void
-note_if_ours(Oid relation_id, Form_pg_index new_index)
+check_new_index(Form_pg_index index)
 {
-	Relation relation = RelationIdGetRelation(relation_id);
+	Relation relation = table_open(index->indrelid, NoLock);
 
-	if (relation == NULL)
-		return;
 	if (is_wide_table(relation))
 	{
-		if (new_index != NULL)
-			hollow_index_check(relation, new_index);
+		/* Only REINDEX CONCURRENTLY makes a second index. */
+		if (reindexing)
+			ereport(ERROR,
+					(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+					 errmsg("concurrent reindexing is not supported on widecol table \"%s\"",
+							RelationGetRelationName(relation)),
+					 errhint("Its primary key's index stores nothing, and never needs it.")));
+		hollow_index_check(relation, index);
 		revision_note(relation);
 	}
-	RelationClose(relation);
+	table_close(relation, NoLock);
 }
 
 /* This runs before the index is built, so even CONCURRENTLY leaves nothing behind if refused. */
@@ -152,8 +160,7 @@ index_created(Oid index_id)
 	scan = systable_beginscan(catalog, IndexRelidIndexId, true, SnapshotSelf, 1, &key);
 	tuple = systable_getnext(scan);
 	if (HeapTupleIsValid(tuple))
-		note_if_ours(((Form_pg_index) GETSTRUCT(tuple))->indrelid,
-					 (Form_pg_index) GETSTRUCT(tuple));
+		check_new_index((Form_pg_index) GETSTRUCT(tuple));
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
 }
@@ -167,8 +174,29 @@ relation_created(Oid relation_id)
 		return;
 	if (relation->rd_rel->relkind == RELKIND_INDEX)
 		index_created(relation_id);
-	else if (is_wide_table(relation) && !OidIsValid(relation->rd_rel->relrewrite))
+	else if (relation->rd_rel->relkind == RELKIND_RELATION &&
+			 OidIsValid(relation->rd_rel->relrewrite))
+		alter_table_add_toast(relation);
+	else if (is_wide_table(relation))
 		create_table_adopt(relation);
+	RelationClose(relation);
+}
+
+static void
+column_changes(Oid relation_id, AttrNumber attnum, ObjectAccessType access)
+{
+	Relation relation = RelationIdGetRelation(relation_id);
+
+	if (relation == NULL)
+		return;
+	if (is_wide_table(relation))
+	{
+		revision_note(relation);
+		if (access == OAT_DROP)
+			key_column_drop(relation, attnum);
+		else
+			key_column_follow_rename(relation, attnum);
+	}
 	RelationClose(relation);
 }
 
@@ -184,7 +212,7 @@ object_access(ObjectAccessType access, Oid class_id, Oid object_id, int column, 
 		relation_created(object_id);
 	else if (class_id == RelationRelationId && column > 0 &&
 			 (access == OAT_POST_ALTER || access == OAT_DROP))
-		note_if_ours(object_id, NULL);
+		column_changes(object_id, column, access);
 }
 
 void

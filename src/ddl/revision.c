@@ -7,7 +7,8 @@
 #include "access/relation.h"
 #include "access/xact.h"
 #include "commands/cluster.h"
-#include "parser/parse_relation.h"
+#include "commands/tablecmds.h"
+#include "miscadmin.h"
 #include "storage/lmgr.h"
 
 #include "ddl/key_choice.h"
@@ -29,23 +30,24 @@ revision_scope_leave(RevisionScope *scope)
 	current_scope = scope->outer;
 }
 
-static List *
-attnums_of(Relation relation, List *names)
+static KeyLayout
+layout_in_catalog(Relation relation)
 {
-	List *attnums = NIL;
-	ListCell *cell;
+	TableOptions options = options_read(relation);
 
-	foreach(cell, names)
-		attnums =
-			lappend_int(attnums, attnameAttNum(relation, ((KeyName *) lfirst(cell))->name, false));
-	return attnums;
+	return options_layout(&options, relation);
+}
+
+static bool
+layouts_differ(const KeyLayout *first, const KeyLayout *second)
+{
+	return memcmp(first, second, sizeof(KeyLayout)) != 0;
 }
 
 Revision *
 revision_note(Relation relation)
 {
 	MemoryContext caller;
-	TableOptions options;
 	Revision *revision;
 	ListCell *cell;
 
@@ -58,36 +60,12 @@ revision_note(Relation relation)
 	}
 
 	caller = MemoryContextSwitchTo(current_scope->context);
-	options = options_read(relation);
 	revision = palloc0(sizeof(Revision));
 	revision->relation_id = RelationGetRelid(relation);
-	revision->partition_attnums = attnums_of(relation, options.partition_key);
-	revision->clustering_attnums = attnums_of(relation, options.clustering_key);
+	revision->old_layout = layout_in_catalog(relation);
 	current_scope->revisions = lappend(current_scope->revisions, revision);
 	MemoryContextSwitchTo(caller);
 	return revision;
-}
-
-/* Follows renamed columns, and leaves out dropped ones. */
-static List *
-respell(Relation relation, List *names, List *attnums)
-{
-	List *current = NIL;
-	ListCell *name_cell;
-	ListCell *attnum_cell;
-
-	forboth(name_cell, names, attnum_cell, attnums)
-	{
-		KeyName *key = lfirst(name_cell);
-		int attnum = lfirst_int(attnum_cell);
-
-		if (attnum == InvalidAttrNumber ||
-			TupleDescAttr(RelationGetDescr(relation), attnum - 1)->attisdropped)
-			continue;
-		key->name = pstrdup(NameStr(*attnumAttName(relation, attnum)));
-		current = lappend(current, key);
-	}
-	return current;
 }
 
 static bool
@@ -103,76 +81,79 @@ mentions(List *definitions, const char *name)
 	return false;
 }
 
-static TableOptions
-revised_options(const Revision *revision, Relation relation)
+void
+revision_store_options(const Revision *revision, Relation relation)
 {
 	TableOptions options = options_read(relation);
-	List *named = list_concat_copy(revision->set, revision->reset);
-	KeyWishes wishes = {.partition_key = mentions(named, OPTION_PARTITION_KEY),
-						.clustering_key = mentions(revision->set, OPTION_CLUSTERING_KEY),
-						.created = revision->created};
+	KeyWishes wishes = {.created = revision->created};
+	ListCell *cell;
 
-	if (!revision->created)
+	foreach(cell, revision->option_commands)
 	{
-		options.partition_key =
-			respell(relation, options.partition_key, revision->partition_attnums);
-		options.clustering_key =
-			respell(relation, options.clustering_key, revision->clustering_attnums);
-		if (options.partition_key == NIL)
-			options.clustering_key = NIL;
-	}
-	options_reset(&options, revision->reset);
-	options_set(&options, revision->set);
+		const AlterTableCmd *command = lfirst(cell);
+		List *definitions = (List *) command->def;
 
-	if (is_wide_table(relation))
-		key_choice_complete(&options, relation, wishes);
-	else
-		options_drop_ours(&options);
-	return options;
+		wishes.partition_key |= mentions(definitions, OPTION_PARTITION_KEY);
+		if (mentions(definitions, OPTION_CLUSTERING_KEY))
+			wishes.clustering_key = command->subtype == AT_SetRelOptions;
+
+		if (command->subtype == AT_SetRelOptions)
+			options_set(&options, definitions);
+		else
+			options_reset(&options, definitions);
+	}
+	key_choice_complete(&options, relation, wishes);
+	options_write(relation, &options);
 }
 
 /*
  * The first write fixes an empty file's key, and a rollback would not undo that. So an empty table
- * whose key may have changed gets a new file too, unless a rollback would take the table with it.
+ * whose key has changed gets a new file too, unless a rollback would take the table with it.
  */
 static bool
-needs_new_file(Relation relation, const KeyLayout *before, const KeyLayout *after)
+needs_new_file(const Revision *revision, Relation relation, const KeyLayout *layout)
 {
-	const Ring *stored = ring_read(relation);
+	const Ring *stored;
 
-	if (stored != NULL)
-		return memcmp(&stored->layout, after, sizeof(KeyLayout)) != 0;
-	if (relation->rd_createSubid == GetCurrentSubTransactionId())
+	/* pg_upgrade brings the old files later, and another session's pages are out of reach. */
+	if (IsBinaryUpgrade || RELATION_IS_OTHER_TEMP(relation))
 		return false;
-	return memcmp(before, after, sizeof(KeyLayout)) != 0 ||
-		   CheckRelationLockedByMe(relation, AccessExclusiveLock, true);
+
+	stored = ring_read(relation);
+	if (stored != NULL)
+		return layouts_differ(&stored->layout, layout);
+	return layouts_differ(&revision->old_layout, layout) &&
+		   relation->rd_createSubid != GetCurrentSubTransactionId();
+}
+
+/* Says whether the table must be rewritten to match the catalog. */
+static bool
+settle_catalog(const Revision *revision, Relation relation)
+{
+	KeyLayout layout;
+
+	revision_store_options(revision, relation);
+	layout = layout_in_catalog(relation);
+	if (revision->created || layouts_differ(&revision->old_layout, &layout))
+	{
+		/* Once writers are out, the file cannot stop being empty. */
+		LockRelationOid(revision->relation_id, AccessExclusiveLock);
+		key_choice_advise(&layout, relation);
+	}
+	return needs_new_file(revision, relation, &layout);
 }
 
 static void
 settle(const Revision *revision)
 {
 	Relation relation = try_relation_open(revision->relation_id, AccessShareLock);
-	bool rewrite = false;
-	TableOptions options;
+	bool rewrite;
 
 	if (relation == NULL)
 		return;
-
-	options = revised_options(revision, relation);
-	if (is_wide_table(relation))
-	{
-		TableOptions stored = options_read(relation);
-		KeyLayout before = options_layout(&stored, relation);
-		KeyLayout after = options_layout(&options, relation);
-
-		/* Once writers are out, the file cannot stop being empty. */
-		if (memcmp(&before, &after, sizeof(KeyLayout)) != 0)
-			LockRelationOid(revision->relation_id, AccessExclusiveLock);
-		if (revision->created || memcmp(&before, &after, sizeof(KeyLayout)) != 0)
-			key_choice_advise(&after, relation);
-		rewrite = needs_new_file(relation, &before, &after);
-	}
-	options_write(relation, &options);
+	rewrite = is_wide_table(relation) && settle_catalog(revision, relation);
+	if (rewrite)
+		CheckTableNotInUse(relation, "change the key of");
 	relation_close(relation, NoLock);
 
 	if (rewrite)

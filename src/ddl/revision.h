@@ -11,18 +11,14 @@
 #include "nodes/pg_list.h"
 #include "utils/relcache.h"
 
+#include "format/key.h"
+
 typedef struct Revision
 {
 	Oid relation_id;
 	bool created;
-
-	/* The key options as the statement found them, by attribute number, which renaming keeps. */
-	List *partition_attnums;
-	List *clustering_attnums;
-
-	/* What the statement says with WITH, SET or RESET: lists of DefElem. */
-	List *set;
-	List *reset;
+	KeyLayout old_layout;  /* as the statement found it */
+	List *option_commands; /* of AlterTableCmd: each SET and RESET, in order */
 } Revision;
 
 typedef struct RevisionScope
@@ -39,5 +35,8 @@ extern void revision_scope_settle(RevisionScope *scope);
 
 /* Call before the table's columns change. NULL if no utility statement is running. */
 extern Revision *revision_note(Relation relation);
+
+/* Carries out the option commands, and spells out the key. Settling does this too. */
+extern void revision_store_options(const Revision *revision, Relation relation);
 
 #endif
