@@ -9,7 +9,6 @@
 
 #include "ddl/database.h"
 #include "lsm/memtable_pool.h"
-#include "worker/delegate.h"
 
 static const char *
 option_value(List *options, const char *name, const char *otherwise)
@@ -59,6 +58,5 @@ database_to_vacate(Node *statement)
 void
 database_forget(Oid database)
 {
-	workers_forget_database(database);
 	pool_discard_database(database);
 }
