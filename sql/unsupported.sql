@@ -1,0 +1,57 @@
+-- What is not built yet says so, with a hint, and leaves nothing behind.
+\i sql/include/setup.sql
+
+CREATE TABLE t (k int PRIMARY KEY, v int) USING widecol;
+INSERT INTO t VALUES (1, 1);
+
+CREATE INDEX ON t (v);
+CREATE INDEX CONCURRENTLY ON t (v);
+ALTER TABLE t ADD UNIQUE (v);
+REINDEX TABLE CONCURRENTLY t;
+\echo :SQLSTATE
+SELECT indexrelid::regclass FROM pg_index WHERE indrelid = 't'::regclass;
+CREATE TABLE refused (k int PRIMARY KEY DEFERRABLE) USING widecol;
+
+-- An index may also come from a parent, or from the table's time as a heap.
+CREATE TABLE parent (k int) PARTITION BY LIST (k);
+CREATE INDEX ON parent (k);
+CREATE TABLE refused PARTITION OF parent DEFAULT USING widecol;
+CREATE TABLE indexed (k int UNIQUE) USING heap;
+ALTER TABLE indexed SET ACCESS METHOD widecol;
+
+CREATE MATERIALIZED VIEW refused USING widecol WITH (partition_key = 'v') AS TABLE t;
+ALTER TABLE t SET (partitioner = 'ordered');
+ALTER TABLE t SET (on_duplicate = 'overwrite');
+ALTER TABLE t SET (ttl = '1 day');
+ALTER TABLE t SET (write_times);
+
+SELECT * FROM t TABLESAMPLE BERNOULLI (50);
+SELECT xmin FROM t;
+DELETE FROM t RETURNING xmax;
+SELECT * FROM t WHERE ctid < '(10,0)';
+BEGIN;
+DECLARE plain CURSOR FOR TABLE t;
+FETCH plain;
+DELETE FROM t WHERE CURRENT OF plain;
+ROLLBACK;
+
+-- A change of key is complete only when its statement ends, which is after event triggers.
+CREATE FUNCTION fill_new_table() RETURNS event_trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO refused VALUES (1), (1);
+END $$;
+CREATE EVENT TRIGGER fill ON ddl_command_end WHEN TAG IN ('CREATE TABLE')
+    EXECUTE FUNCTION fill_new_table();
+CREATE TABLE refused (k int PRIMARY KEY) USING widecol;
+DROP EVENT TRIGGER fill;
+
+CREATE DOMAIN code AS int;
+CREATE TABLE coded (k code PRIMARY KEY, v int) USING widecol;
+BEGIN;
+DECLARE reading CURSOR FOR SELECT v FROM coded;
+DROP DOMAIN code CASCADE;
+ROLLBACK;
+
+SELECT options_of('t'), * FROM t;
+
+\i sql/include/cleanup.sql
