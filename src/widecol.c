@@ -15,6 +15,7 @@
 #include "scan/scan.h"
 #include "storage/wal.h"
 #include "table/handle.h"
+#include "table/insert_buffer.h"
 #include "table/table.h"
 #include "worker/board.h"
 #include "worker/launcher.h"
@@ -41,6 +42,7 @@ _PG_init(void)
 	launcher_register();
 	wide_table_init();
 	handle_init();
+	insert_buffer_init();
 	scan_init();
 	ddl_hooks_init();
 }

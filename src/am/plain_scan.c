@@ -8,6 +8,7 @@
 #include "utils/snapmgr.h"
 
 #include "am/plain_scan.h"
+#include "table/insert_buffer.h"
 #include "table/row_scan.h"
 #include "table/table.h"
 
@@ -38,6 +39,7 @@ plain_scan_begin(Relation relation, Snapshot snapshot, int nkeys, ScanKey keys,
 							   RelationGetRelationName(relation)),
 						errhint("Read the table with a plain query.")));
 
+	insert_buffer_interrupt();
 	RelationIncrementReferenceCount(relation);
 	scan->base = (TableScanDescData){.rs_rd = relation, .rs_snapshot = snapshot, .rs_flags = flags};
 	scan->context = CurrentMemoryContext;

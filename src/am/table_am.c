@@ -12,6 +12,7 @@
 #include "base/compat.h"
 #include "table/handle.h"
 #include "table/insert.h"
+#include "table/insert_buffer.h"
 #include "table/modify.h"
 #include "table/row.h"
 #include "table/unique.h"
@@ -29,6 +30,7 @@ static void
 multi_insert(Relation relation, TupleTableSlot **slots, int count, CommandId cid, int options,
 			 struct BulkInsertStateData *state)
 {
+	insert_buffer_interrupt();
 	insert_rows(relation, slots, count, cid);
 	hollow_index_take_over(relation);
 }
@@ -37,9 +39,11 @@ static void
 tuple_insert(Relation relation, TupleTableSlot *slot, CommandId cid, int options,
 			 struct BulkInsertStateData *state)
 {
-	multi_insert(relation, &slot, 1, cid, options, state);
+	if (!insert_buffer_add(relation, slot, cid))
+		insert_rows(relation, &slot, 1, cid);
 	if (handle_is_duplicate(&slot->tts_tid))
-		report_duplicate_row(relation, slot);
+		report_duplicate_row(relation, slot->tts_values, slot->tts_isnull);
+	hollow_index_take_over(relation);
 }
 
 /* The key is checked and the row written in one step, so there is nothing speculative about it. */

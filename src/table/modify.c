@@ -113,14 +113,14 @@ update_in_chain(Claim *claim, Entry *row)
  * So the old row is locked first, which keeps its chain as it is until the tombstone goes in.
  */
 static void
-update_to_new_key(WideTable *table, Claim *claim, Entry *row, TupleTableSlot *slot)
+update_to_new_key(WideTable *table, Claim *claim, Entry *row)
 {
 	bool duplicate;
 
 	finish_with_lock(claim);
 	insert_entries(table, row, 1, &duplicate);
 	if (duplicate)
-		report_duplicate_row(table->relation, slot);
+		report_duplicate_row(table->relation, row->values, row->nulls);
 
 	claim->key.kind = ENTRY_REKEY;
 	claim->key.successor = successor_pack(row->position);
@@ -154,7 +154,7 @@ modify_update(Relation relation, ItemPointer handle, TupleTableSlot *slot, Comma
 			positions_share_key(row->position, request.version))
 			update_in_chain(&claim, row);
 		else
-			update_to_new_key(table, &claim, row, slot);
+			update_to_new_key(table, &claim, row);
 		row_slot_set_written(slot, relation, row);
 		pgstat_count_heap_update(relation, false);
 	}

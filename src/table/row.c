@@ -6,6 +6,7 @@
 
 #include "access/detoast.h"
 #include "access/htup_details.h"
+#include "utils/datum.h"
 #include "utils/reltrigger.h"
 
 #include "format/chunk.h"
@@ -150,8 +151,19 @@ storable_by_value(Datum datum, int length)
 	return (Datum) ((int64) (datum << unused_bits) >> unused_bits);
 }
 
+static Datum
+storable_value(Form_pg_attribute attribute, Datum datum, bool copy)
+{
+	Datum stored;
+
+	if (attribute->attbyval)
+		return storable_by_value(datum, attribute->attlen);
+	stored = attribute->attlen == -1 ? storable_varlena(attribute, datum) : datum;
+	return copy && stored == datum ? datumCopy(datum, false, attribute->attlen) : stored;
+}
+
 static void
-take_values(Relation relation, TupleTableSlot *slot, Entry *entry)
+take_values(Relation relation, TupleTableSlot *slot, bool copy, Entry *entry)
 {
 	TupleDesc descriptor = RelationGetDescr(relation);
 	size_t size = 0;
@@ -162,13 +174,10 @@ take_values(Relation relation, TupleTableSlot *slot, Entry *entry)
 		Form_pg_attribute attribute = TupleDescAttr(descriptor, i);
 
 		entry->nulls[i] = slot->tts_isnull[i] || attribute->attisdropped;
-		entry->values[i] = entry->nulls[i] ? 0 : slot->tts_values[i];
-		if (attribute->attbyval)
-			entry->values[i] = storable_by_value(entry->values[i], attribute->attlen);
-		if (entry->nulls[i] || attribute->attlen != -1)
-			continue;
-		entry->values[i] = storable_varlena(attribute, entry->values[i]);
-		size += VARSIZE_ANY(DatumGetPointer(entry->values[i]));
+		entry->values[i] =
+			entry->nulls[i] ? 0 : storable_value(attribute, slot->tts_values[i], copy);
+		if (!entry->nulls[i] && attribute->attlen == -1)
+			size += VARSIZE_ANY(DatumGetPointer(entry->values[i]));
 		if (size > MAX_ROW_BYTES)
 			ereport(ERROR,
 					(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -196,28 +205,41 @@ position_of_row(WideTable *table, PositionBuilder *builder, const Entry *entry)
 						  (int64) (table->rows_dealt++ / ROWS_PER_TOKEN * HASH_MULTIPLIER));
 }
 
+void
+row_converter_init(RowConverter *converter, WideTable *table, bool copy_values)
+{
+	converter->table = table;
+	converter->copy_values = copy_values;
+	position_builder_init(&converter->positions, &table->ring->layout);
+}
+
+Entry
+row_convert(RowConverter *converter, TupleTableSlot *slot, TransactionId xid, CommandId cid)
+{
+	WideTable *table = converter->table;
+	int natts = RelationGetDescr(table->relation)->natts;
+	Entry entry = {.kind = ENTRY_INSERT,
+				   .xid = xid,
+				   .cid = cid,
+				   .natts = natts,
+				   .types = table->types,
+				   .values = palloc(natts * (sizeof(Datum) + sizeof(bool)))};
+
+	entry.nulls = (bool *) (entry.values + natts);
+	take_values(table->relation, slot, converter->copy_values, &entry);
+	entry.position = position_of_row(table, &converter->positions, &entry);
+	return entry;
+}
+
 Entry *
 row_entries_create(WideTable *table, TupleTableSlot **slots, int count, TransactionId xid,
 				   CommandId cid)
 {
-	size_t natts = RelationGetDescr(table->relation)->natts;
 	Entry *entries = palloc(count * sizeof(Entry));
-	Datum *values = palloc(count * natts * sizeof(Datum));
-	bool *nulls = palloc(count * natts);
-	PositionBuilder builder;
+	RowConverter converter;
 
-	position_builder_init(&builder, &table->ring->layout);
+	row_converter_init(&converter, table, false);
 	for (int i = 0; i < count; i++)
-	{
-		entries[i] = (Entry){.kind = ENTRY_INSERT,
-							 .xid = xid,
-							 .cid = cid,
-							 .natts = (int) natts,
-							 .types = table->types,
-							 .values = values + i * natts,
-							 .nulls = nulls + i * natts};
-		take_values(table->relation, slots[i], &entries[i]);
-		entries[i].position = position_of_row(table, &builder, &entries[i]);
-	}
+		entries[i] = row_convert(&converter, slots[i], xid, cid);
 	return entries;
 }

@@ -20,7 +20,19 @@ extern void row_slot_set_written(TupleTableSlot *slot, Relation relation, const 
 extern void row_store(TupleTableSlot *slot, Relation relation, const EntryBlock *block, int row,
 					  const ColumnSet *columns);
 
-/* Builds inserts, in CurrentMemoryContext. They may borrow values from the slots. */
+typedef struct RowConverter
+{
+	WideTable *table;
+	bool copy_values; /* or else borrow them from the slots, which must then stay as they are */
+	PositionBuilder positions;
+} RowConverter;
+
+/* A converter and the inserts that it builds are in CurrentMemoryContext. */
+extern void row_converter_init(RowConverter *converter, WideTable *table, bool copy_values);
+extern Entry row_convert(RowConverter *converter, TupleTableSlot *slot, TransactionId xid,
+						 CommandId cid);
+
+/* The same for several slots, whose values it borrows. */
 extern Entry *row_entries_create(WideTable *table, TupleTableSlot **slots, int count,
 								 TransactionId xid, CommandId cid);
 

@@ -27,21 +27,26 @@ report_duplicate_key(Relation relation, Relation index, Datum *values, bool *nul
 					errtableconstraint(relation, RelationGetRelationName(index))));
 }
 
+/* Picks the index's columns out of a whole row. */
 static void
-take_index_values(Relation index, TupleTableSlot *slot, Datum *values, bool *nulls)
+take_index_values(Relation index, const Datum *row, const bool *row_nulls, Datum *values,
+				  bool *nulls)
 {
 	for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(index); i++)
-		values[i] = slot_getattr(slot, index->rd_index->indkey.values[i], &nulls[i]);
+	{
+		values[i] = row[index->rd_index->indkey.values[i] - 1];
+		nulls[i] = row_nulls[index->rd_index->indkey.values[i] - 1];
+	}
 }
 
 void
-report_duplicate_row(Relation relation, TupleTableSlot *slot)
+report_duplicate_row(Relation relation, const Datum *row, const bool *row_nulls)
 {
 	Relation index = index_open(RelationGetPrimaryKeyIndex(relation), AccessShareLock);
 	Datum values[INDEX_MAX_KEYS];
 	bool nulls[INDEX_MAX_KEYS];
 
-	take_index_values(index, slot, values, nulls);
+	take_index_values(index, row, row_nulls, values, nulls);
 	report_duplicate_key(relation, index, values, nulls);
 }
 
@@ -79,7 +84,7 @@ find_duplicate_key(Relation relation, Relation index, Snapshot snapshot)
 		Datum values[INDEX_MAX_KEYS];
 		bool nulls[INDEX_MAX_KEYS];
 
-		take_index_values(index, slot, values, nulls);
+		take_index_values(index, slot->tts_values, slot->tts_isnull, values, nulls);
 		search.key = BuildIndexValueDescription(index, values, nulls);
 	}
 	ExecDropSingleTupleTableSlot(slot);

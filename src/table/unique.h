@@ -5,14 +5,14 @@
 #ifndef WIDECOL_UNIQUE_H
 #define WIDECOL_UNIQUE_H
 
-#include "executor/tuptable.h"
 #include "utils/relcache.h"
 #include "utils/snapshot.h"
 
 /* The error that btree raises. "values" are the index's columns. */
 extern void report_duplicate_key(Relation relation, Relation index, Datum *values, bool *nulls)
 	pg_attribute_noreturn();
-extern void report_duplicate_row(Relation relation, TupleTableSlot *slot) pg_attribute_noreturn();
+extern void report_duplicate_row(Relation relation, const Datum *row, const bool *row_nulls)
+	pg_attribute_noreturn();
 
 typedef struct DuplicateSearch
 {
