@@ -4,8 +4,13 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
+#include "catalog/pg_database.h"
 #include "commands/dbcommands.h"
 #include "commands/defrem.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
+#include "utils/syscache.h"
 
 #include "ddl/database.h"
 #include "lsm/memtable_pool.h"
@@ -47,12 +52,29 @@ name_to_vacate(Node *statement)
 	}
 }
 
+/* PostgreSQL checks rights only later, and a statement bound to fail must not disturb workers. */
+static bool
+may_vacate(Oid database)
+{
+	HeapTuple tuple = SearchSysCache1(DATABASEOID, ObjectIdGetDatum(database));
+	Form_pg_database form;
+	bool allowed;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	form = (Form_pg_database) GETSTRUCT(tuple);
+	allowed = form->datistemplate || has_privs_of_role(GetUserId(), form->datdba);
+	ReleaseSysCache(tuple);
+	return allowed;
+}
+
 Oid
 database_to_vacate(Node *statement)
 {
 	const char *name = name_to_vacate(statement);
+	Oid database = name ? get_database_oid(name, true) : InvalidOid;
 
-	return name ? get_database_oid(name, true) : InvalidOid;
+	return OidIsValid(database) && may_vacate(database) ? database : InvalidOid;
 }
 
 void

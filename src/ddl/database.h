@@ -7,7 +7,7 @@
 
 #include "nodes/nodes.h"
 
-/* InvalidOid if the statement is not one of them, or the database does not exist. */
+/* InvalidOid if the statement is not one of them, or the database is missing or not the user's. */
 extern Oid database_to_vacate(Node *statement);
 
 /* Call when a database is dropped, since a new one can be given its OID. */
