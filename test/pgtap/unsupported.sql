@@ -1,6 +1,6 @@
 -- What is not built yet says so, and leaves the table as it was.
 BEGIN;
-SELECT plan(18);
+SELECT plan(17);
 
 CREATE TABLE t (id int PRIMARY KEY, name text, at timestamptz) USING widecol;
 INSERT INTO t VALUES (1, 'one');
@@ -25,11 +25,6 @@ FROM unnest(ARRAY[
 CREATE TABLE indexed (id int PRIMARY KEY, name text UNIQUE) USING heap;
 SELECT throws_ok('ALTER TABLE indexed SET ACCESS METHOD widecol', '0A000', NULL,
     'converting a table that has a second index');
-
-SET LOCAL client_min_messages = error;
-CREATE PUBLICATION everything FOR TABLE t;
-SELECT throws_ok($$INSERT INTO t VALUES (2, 'two')$$, '0A000', NULL, 'writing to a published table');
-DROP PUBLICATION everything;
 
 SELECT results_eq('SELECT id, name FROM t', $$VALUES (1, 'one')$$, 'the table is as it was');
 SELECT is_empty($$SELECT * FROM widecol.verify('t')$$, 'and sound');

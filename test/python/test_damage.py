@@ -52,7 +52,9 @@ def test_a_flipped_bit_is_found(start_server, place):
     with pytest.raises(psycopg2.errors.DataCorrupted):
         db.execute("SELECT md5(value) FROM blobs")
     problems = db.rows("SELECT block, problem FROM widecol.verify('blobs')")
-    assert blocks & {block for block, _ in problems}, problems
+    # verify names the block where the damaged data begins, and a big value spans several.
+    span = len(values[100]) // PAGE_BYTES + 1 if place == "big_value" else 0
+    assert any(0 <= damaged - block <= span for block, _ in problems for damaged in blocks)
     bystander = bystander.seen_from(db)
     bystander.compact()
     bystander.assert_intact()
