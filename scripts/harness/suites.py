@@ -45,11 +45,6 @@ def _last_number(pattern: str, output: str) -> int:
     return int(["0", *re.findall(pattern, output)][-1])
 
 
-def _count_closing_line(run: Run, status: int, output: str) -> None:
-    run.count(status, _last_number(r"(\d+) passed", output),
-              _last_number(r"(\d+) failed", output) + _last_number(r"(\d+) errors? in", output))
-
-
 @contextlib.contextmanager
 def _checked_server(run: Run) -> Iterator[Server]:
     """A server whose WAL a standby replays, comparing every page with the primary's."""
@@ -84,7 +79,8 @@ def _pg_regress(run: Run, server: Server, driver: str, inputs: Path, tests: list
 def unit(run: Run) -> None:
     status, output = stream(["make", "--silent", "-C", CHECKOUT / "test/unit", "check"],
                             env=run.sandbox.installation.environment())
-    _count_closing_line(run, status, output)
+    tap_results = re.findall(r"^(ok|not ok) \d+", output, re.MULTILINE)
+    run.count(status, tap_results.count("ok"), tap_results.count("not ok"))
 
 
 def regress(run: Run) -> None:
@@ -133,7 +129,9 @@ def pytest(run: Run) -> None:
     status, output = stream([sys.executable, "-B", "-m", "pytest", "test/python", "-k", run.only],
                             cwd=CHECKOUT, env=run.sandbox.installation.environment())
     nothing_chosen = bool(run.only) and status == 5
-    _count_closing_line(run, 0 if nothing_chosen else status, output.strip().rpartition("\n")[2])
+    summary = output.strip().rpartition("\n")[2]
+    run.count(0 if nothing_chosen else status, _last_number(r"(\d+) passed", summary),
+              _last_number(r"(\d+) failed", summary) + _last_number(r"(\d+) error", summary))
 
 
 SUITES: dict[str, Callable[[Run], None]] = {
