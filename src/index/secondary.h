@@ -1,0 +1,33 @@
+/*
+ * secondary.h
+ *	  A secondary index: a ring of LSM trees in the file of an otherwise empty btree.
+ *
+ * An entry holds a row's index columns and names the row's chain. It says only that some version
+ * of that row had, or might have had, those values: a reader looks the row up and checks.
+ *
+ * A global index is partitioned by its first column. A local one has no partition columns. Its
+ * entries take the first token of the range, in the index's own ring, that their row's token is in.
+ */
+#ifndef WIDECOL_SECONDARY_H
+#define WIDECOL_SECONDARY_H
+
+#include "ring/ring.h"
+
+#define OPTION_SCOPE "scope"
+
+/*
+ * The stored ring or, if nothing has been written, the one that will be. In its layout, attribute
+ * i is the index's i'th key column, and one more column follows them. All ascend.
+ */
+extern Ring *secondary_ring(Relation table, Relation index);
+
+static inline bool
+secondary_is_global(const Ring *ring)
+{
+	return ring->layout.npartition > 0;
+}
+
+/* The OIDs of a widecol table's indexes, but for the primary key's. */
+extern List *secondary_index_list(Relation table);
+
+#endif
