@@ -149,7 +149,7 @@ check_run(Relation relation, const Ring *ring, int range, const Run *run)
 	SourceQuery lookup = {.tree = check.tree, .backward = true};
 	Source *source = run_source_create(&scan, run);
 	Source *seeker = run_source_create(&lookup, run);
-	const ColumnSet *columns = column_set_create(RelationGetDescr(relation), NULL);
+	const ColumnSet *columns = column_set_create(tree_descriptor(relation), NULL);
 	SourceResult result = source->methods->seek(source);
 	StringInfoData previous;
 

@@ -19,6 +19,8 @@
 #include "admin/access.h"
 #include "admin/check_tree.h"
 #include "base/compat.h"
+#include "index/build.h"
+#include "index/secondary.h"
 #include "lsm/space.h"
 #include "storage/damage.h"
 #include "storage/file.h"
@@ -33,10 +35,11 @@ typedef struct Verification
 {
 	ReturnSetInfo *result;
 	int nproblems;
-	Relation relation;
-	const Ring *ring;
+	Relation table;
 
 	/* What is being checked. */
+	Relation relation; /* the table or an index */
+	const Ring *ring;
 	int range;
 	Manifest manifest;
 	int member;
@@ -47,8 +50,13 @@ typedef void (*CheckStep)(Verification *verification);
 static void
 add_problem(Verification *verification, BlockNumber block, const char *problem)
 {
+	Relation relation = verification->relation;
+	const char *text =
+		relation == verification->table
+			? problem
+			: psprintf("Index \"%s\": %s", RelationGetRelationName(relation), problem);
 	Datum values[] = {Int32GetDatum(verification->range), Int64GetDatum(block),
-					  CStringGetTextDatum(problem)};
+					  CStringGetTextDatum(text)};
 	bool nulls[] = {verification->range == NO_RANGE, block == InvalidBlockNumber, false};
 
 	tuplestore_putvalues(verification->result->setResult, verification->result->setDesc, values,
@@ -135,9 +143,9 @@ verify_extents(Verification *verification)
 	Relation relation = verification->relation;
 	SpaceMap map;
 
-	file_lock(relation, METAPAGE_BLOCK, LOCK_ALLOCATE);
+	file_lock(relation, file_metapage(relation), LOCK_ALLOCATE);
 	map = space_map_read(relation);
-	file_unlock(relation, METAPAGE_BLOCK, LOCK_ALLOCATE);
+	file_unlock(relation, file_metapage(relation), LOCK_ALLOCATE);
 	for (int i = 1; i < map.nextents; i++)
 		if (map.extents[i].first < map.extents[i - 1].first + map.extents[i - 1].npages)
 			report_damage(relation, map.extents[i].first, "The page is listed twice.");
@@ -159,6 +167,29 @@ verify_primary_key(Verification *verification)
 	index_close(index, AccessShareLock);
 }
 
+/* Surplus entries are no fault: lookups check them, and VACUUM drops them. */
+static void
+verify_index_entries(Verification *verification)
+{
+	Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
+	int64 missing = secondary_count_missing(verification->table, verification->relation, snapshot);
+
+	if (missing > 0)
+		ereport(ERROR, (errcode(ERRCODE_DATA_CORRUPTED),
+						errmsg("Rows with no entry: %lld.", (long long) missing)));
+	UnregisterSnapshot(snapshot);
+}
+
+static void
+verify_index_keys(Verification *verification)
+{
+	DuplicateSearch search = secondary_find_duplicate(verification->table, verification->relation);
+
+	if (search.found)
+		ereport(ERROR, (errcode(ERRCODE_DATA_CORRUPTED),
+						errmsg("Key %s is duplicated.", search.key ? search.key : "value")));
+}
+
 static void
 verify_range(Verification *verification)
 {
@@ -172,26 +203,57 @@ verify_range(Verification *verification)
 		attempt(verification, verify_run);
 }
 
-static void
-verify_table(Verification *verification)
+/* False if it is damaged. Further checks would only trip over the same damage again. */
+static bool
+verify_file(Verification *verification, Relation relation)
 {
+	int nproblems = verification->nproblems;
+
+	verification->relation = relation;
 	if (!attempt(verification, verify_metapage))
-		return;
-	verification->ring = ring_read(verification->relation);
+		return false;
+	verification->ring = ring_read(relation);
 	if (verification->ring == NULL)
-		return;
+		return true;
 
 	for (verification->range = 0; verification->range < (int) verification->ring->nranges;
 		 verification->range++)
 		verify_range(verification);
-
-	/* These would only trip over the same damage again. Redo does not take LOCK_ALLOCATE. */
 	verification->range = NO_RANGE;
-	if (verification->nproblems == 0 && !RecoveryInProgress())
-		attempt(verification, verify_extents);
-	if (verification->nproblems == 0 &&
-		OidIsValid(RelationGetPrimaryKeyIndex(verification->relation)))
+
+	/* Redo does not take LOCK_ALLOCATE. */
+	return verification->nproblems == nproblems &&
+		   (RecoveryInProgress() || attempt(verification, verify_extents));
+}
+
+static void
+verify_index(Verification *verification, Oid index_id)
+{
+	Relation index = try_relation_open(index_id, AccessShareLock);
+
+	if (index == NULL)
+		return;
+	if (index->rd_index->indisvalid && verify_file(verification, index))
+	{
+		attempt(verification, verify_index_entries);
+		if (index->rd_index->indisunique)
+			attempt(verification, verify_index_keys);
+	}
+	relation_close(index, AccessShareLock);
+}
+
+static void
+verify_table(Verification *verification)
+{
+	Relation table = verification->table;
+	ListCell *cell;
+
+	if (!verify_file(verification, table))
+		return;
+	if (OidIsValid(RelationGetPrimaryKeyIndex(table)))
 		attempt(verification, verify_primary_key);
+	foreach(cell, secondary_index_list(table))
+		verify_index(verification, lfirst_oid(cell));
 }
 
 Datum
@@ -201,9 +263,9 @@ widecol_verify(PG_FUNCTION_ARGS)
 
 	InitMaterializedSRF(fcinfo, 0);
 	verification->result = (ReturnSetInfo *) fcinfo->resultinfo;
-	verification->relation = open_wide_table(PG_GETARG_OID(0), RIGHT_OWNER);
+	verification->table = open_wide_table(PG_GETARG_OID(0), RIGHT_OWNER);
 	verification->range = NO_RANGE;
 	verify_table(verification);
-	relation_close(verification->relation, AccessShareLock);
+	relation_close(verification->table, AccessShareLock);
 	PG_RETURN_VOID();
 }

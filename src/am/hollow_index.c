@@ -1,13 +1,13 @@
 /*
  * hollow_index.c
- *	  The primary key's index: an ordinary btree in the catalog, which stores nothing.
+ *	  The indexes of a widecol table: ordinary btrees in the catalog, which btree never fills.
  *
- * The table is its own index, but ON CONFLICT, foreign keys and much else insist on a btree. So
- * the btree is built from no rows, and the methods in its relcache entry are replaced by those
- * here. The executor always calls the table's tuple_insert, tuple_insert_speculative, multi_insert
- * or index_fetch_begin after it opens the index and before it calls aminsert or amrescan, and an
- * open index keeps its methods across invalidations. PostgreSQL does not promise that order:
- * base/compat.h lists the versions in which it has been checked.
+ * ON CONFLICT, foreign keys and much else insist on a btree. So each is built from no rows, and the
+ * methods in its relcache entry are replaced by those here. The table is its own primary key, and
+ * the other indexes keep LSM trees in their files. The executor always calls one of the table's
+ * methods for inserting or updating, or index_fetch_begin, after it opens an index and before it
+ * calls aminsert or amrescan, and an open index keeps its methods across invalidations. PostgreSQL
+ * does not promise that order: base/compat.h lists the versions in which it has been checked.
  *
  * The replacement can outlive SET ACCESS METHOD, so each method passes other tables on to btree.
  */
@@ -19,10 +19,10 @@
 #include "utils/snapmgr.h"
 
 #include "am/hollow_index.h"
+#include "index/holder.h"
+#include "index/insert.h"
 #include "table/handle.h"
-#include "table/key_types.h"
 #include "table/probe.h"
-#include "table/scratch.h"
 #include "table/unique.h"
 
 /* The planner never uses the index, so a scan is the executor's lookup of one whole key. */
@@ -32,16 +32,33 @@ typedef struct HollowFetch
 	bool looked;
 } HollowFetch;
 
-/* The row's key was checked as the table took it; here it is only reported, in COPY's context. */
+/* While REINDEX CONCURRENTLY replaces the primary key's index, either of the two may be "it". */
+static bool
+stands_for_primary_key(Relation relation, Relation index)
+{
+	return index->rd_index->indisunique && RelationGetIndexPredicate(index) == NIL &&
+		   wide_table_is_keyed_by(wide_table_get(relation), index);
+}
+
 static bool
 hollow_insert(Relation index, Datum *values, bool *nulls, ItemPointer handle, Relation relation,
 			  IndexUniqueCheck check, bool unchanged, struct IndexInfo *info)
 {
 	if (!is_wide_table(relation))
 		return btinsert(index, values, nulls, handle, relation, check, unchanged, info);
-	if (handle_is_duplicate(handle) && check != UNIQUE_CHECK_PARTIAL)
-		report_duplicate_key(relation, index, values, nulls);
-	return !handle_is_duplicate(handle);
+
+	/* The table checked the primary key. It is reported here, where COPY names the right line. */
+	if (handle_is_duplicate(handle) && stands_for_primary_key(relation, index))
+	{
+		if (check != UNIQUE_CHECK_PARTIAL)
+			report_duplicate_key(relation, index, values, nulls);
+		return false;
+	}
+
+	/* A row that was written has a handle, unless this index is being dropped. */
+	if (index->rd_index->indisprimary || !handle_is_assigned(handle))
+		return true;
+	return secondary_insert(index, values, nulls, handle, relation, check, info);
 }
 
 static bool
@@ -63,50 +80,54 @@ hollow_rescan(IndexScanDesc scan, ScanKey keys, int nkeys, ScanKey order_by, int
 	((HollowFetch *) scan->xs_heapfetch)->looked = false;
 }
 
-static const ScanKeyData *
-equality_key_for(IndexScanDesc scan, int attnum)
+/* The scan's keys as a value for each of the index's columns. */
+static void
+read_scan_keys(IndexScanDesc scan, Datum *values, bool *nulls)
 {
 	Relation index = scan->indexRelation;
+	bool usable = index->rd_index->indisunique &&
+				  scan->numberOfKeys == IndexRelationGetNumberOfKeyAttributes(index) &&
+				  (index->rd_index->indisprimary
+					   ? wide_table_is_keyed_by(wide_table_get(scan->heapRelation), index)
+					   : scan->xs_snapshot->snapshot_type == SNAPSHOT_DIRTY);
 
-	for (const ScanKeyData *key = scan->keyData; key < scan->keyData + scan->numberOfKeys; key++)
-		if (index->rd_index->indkey.values[key->sk_attno - 1] == attnum &&
-			key->sk_strategy == BTEqualStrategyNumber && !OidIsValid(key->sk_subtype) &&
-			(key->sk_flags & ~SK_ISNULL & ~SK_SEARCHNULL) == 0)
-			return key;
-	return NULL;
-}
-
-static void
-refuse_scan(IndexScanDesc scan)
-{
-	ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-					errmsg("scanning index \"%s\" of a widecol table is not supported",
-						   RelationGetRelationName(scan->indexRelation)),
-					errhint("Query the table instead.")));
-}
-
-static Position *
-position_of_keys(IndexScanDesc scan, const KeyLayout *layout)
-{
-	Datum values[MAX_KEY_COLUMNS];
-	bool nulls[MAX_KEY_COLUMNS];
-	PositionBuilder builder;
-
-	if (layout->ncolumns == 0 || scan->numberOfKeys != layout->ncolumns)
-		refuse_scan(scan);
-	for (int i = 0; i < layout->ncolumns; i++)
+	for (int i = 0; i < scan->numberOfKeys && usable; i++)
 	{
-		const ScanKeyData *key = equality_key_for(scan, layout->columns[i].attnum);
+		const ScanKeyData *key = &scan->keyData[i];
 
-		if (key == NULL)
-			refuse_scan(scan);
-		nulls[i] = (key->sk_flags & SK_ISNULL) != 0;
+		usable = key->sk_attno == i + 1 && key->sk_strategy == BTEqualStrategyNumber &&
+				 !OidIsValid(key->sk_subtype) && (key->sk_flags & ~SK_ISNULL & ~SK_SEARCHNULL) == 0;
 		values[i] = key->sk_argument;
-		if (!nulls[i] && key_kind_is_varlena(layout->columns[i].kind))
-			values[i] = PointerGetDatum(PG_DETOAST_DATUM_PACKED(values[i]));
+		nulls[i] = (key->sk_flags & SK_ISNULL) != 0;
 	}
-	position_builder_init(&builder, layout);
-	return position_build(&builder, values, nulls, 0);
+	if (!usable)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("scanning index \"%s\" of a widecol table is not supported",
+							   RelationGetRelationName(index)),
+						errhint("Query the table instead.")));
+}
+
+static const Position *
+find_by_primary_key(IndexScanDesc scan, const Datum *values, const bool *nulls)
+{
+	WideTable *table = wide_table_get(scan->heapRelation);
+	const Position *key =
+		position_of_index_values(&table->ring->layout, scan->indexRelation, values, nulls);
+
+	return probe_find_visible(table, key, position_key_length(key), scan->xs_snapshot);
+}
+
+static const Position *
+find_by_unique_key(IndexScanDesc scan, const Datum *values, const bool *nulls)
+{
+	IndexState *state = index_state_open(scan->heapRelation, scan->indexRelation);
+	Holder holder = holder_find_by_values(state, values, nulls);
+	Snapshot dirty = scan->xs_snapshot;
+
+	dirty->xmin = holder.wait_for;
+	dirty->xmax = dirty->speculativeToken = 0;
+	index_state_close(state);
+	return holder.version;
 }
 
 /* Unlike btree's, this judges by the scan's snapshot, and hollow_fetch_tuple takes its word. */
@@ -114,24 +135,29 @@ static bool
 hollow_get_tuple(IndexScanDesc scan, ScanDirection direction)
 {
 	HollowFetch *fetch = (HollowFetch *) scan->xs_heapfetch;
+	Datum values[INDEX_MAX_KEYS];
+	bool nulls[INDEX_MAX_KEYS];
 	const Position *position;
+	MemoryContext scratch;
 	MemoryContext caller;
-	WideTable *table;
 
 	if (!scans_wide_table(scan))
 		return btgettuple(scan, direction);
 	if (fetch->looked)
 		return false;
 
-	caller = scratch_enter();
-	table = wide_table_get(scan->heapRelation);
-	position = position_of_keys(scan, &table->ring->layout);
-	position =
-		probe_find_visible(table, position, position_key_length(position), scan->xs_snapshot);
+	scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "widecol key lookup", ALLOCSET_DEFAULT_SIZES);
+	caller = MemoryContextSwitchTo(scratch);
+	read_scan_keys(scan, values, nulls);
+	position = scan->indexRelation->rd_index->indisprimary
+				   ? find_by_primary_key(scan, values, nulls)
+				   : find_by_unique_key(scan, values, nulls);
 	if (position != NULL)
 		handle_assign(scan->heapRelation, position, handle_use_for_write(HANDLES_PRIVATE),
 					  &scan->xs_heaptid);
-	scratch_leave(caller);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
 
 	pgstat_count_index_scan(scan->indexRelation);
 	fetch->looked = true;
@@ -139,22 +165,30 @@ hollow_get_tuple(IndexScanDesc scan, ScanDirection direction)
 	return position != NULL;
 }
 
-void
-hollow_index_take_over(Relation relation)
+static void
+take_over(Oid index_id)
 {
-	Oid index_id =
-		relation->rd_indexvalid ? relation->rd_pkindex : RelationGetPrimaryKeyIndex(relation);
-	Relation index;
+	Relation index = RelationIdGetRelation(index_id);
 
-	if (!OidIsValid(index_id))
+	if (index == NULL)
 		return;
 
-	/* The table's lock keeps the index from being dropped. Each entry has its own methods. */
-	index = RelationIdGetRelation(index_id);
+	/* Each relcache entry has its own copy of the methods. */
 	index->rd_indam->aminsert = hollow_insert;
 	index->rd_indam->amrescan = hollow_rescan;
 	index->rd_indam->amgettuple = hollow_get_tuple;
 	RelationClose(index);
+}
+
+void
+hollow_index_take_over(Relation relation)
+{
+	List *indexes = RelationGetIndexList(relation);
+	ListCell *cell;
+
+	foreach(cell, indexes)
+		take_over(lfirst_oid(cell));
+	list_free(indexes);
 }
 
 IndexFetchTableData *
@@ -186,50 +220,4 @@ hollow_fetch_tuple(IndexFetchTableData *fetch, ItemPointer handle, Snapshot snap
 	if (all_dead != NULL)
 		*all_dead = false;
 	return table_tuple_fetch_row_version(fetch->rel, handle, SnapshotAny, slot);
-}
-
-void
-hollow_index_check(Relation relation, Form_pg_index index)
-{
-	if (!index->indisprimary)
-		ereport(ERROR,
-				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				 errmsg("indexes other than the primary key are not supported on widecol "
-						"table \"%s\"",
-						RelationGetRelationName(relation)),
-				 errhint("Put the columns that queries look up in the table's key, or keep a "
-						 "second table keyed by them.")));
-	if (!index->indimmediate)
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("a deferrable primary key is not supported on widecol table \"%s\"",
-							   RelationGetRelationName(relation)),
-						errhint("Leave out DEFERRABLE.")));
-}
-
-/* Gives the btree no rows, but checks the keys. */
-double
-hollow_index_build(Relation relation, Relation index, struct IndexInfo *info, bool allow_sync,
-				   bool any_visible, bool progress, BlockNumber start_block, BlockNumber nblocks,
-				   IndexBuildCallback callback, void *callback_state, TableScanDesc scan)
-{
-	WideTable *table = wide_table_get(relation);
-	DuplicateSearch search;
-
-	hollow_index_check(relation, index->rd_index);
-	if (scan != NULL)
-		table_endscan(scan);
-
-	/* The statement will go on to rewrite the table by this key, and build the index again. */
-	if (!wide_table_is_keyed_by(table, index))
-		return wide_table_rows(table);
-
-	search = find_duplicate_key(relation, index, SnapshotSelf);
-	if (search.found)
-		ereport(ERROR,
-				(errcode(ERRCODE_UNIQUE_VIOLATION),
-				 errmsg("could not create unique index \"%s\"", RelationGetRelationName(index)),
-				 search.key ? errdetail("Key %s is duplicated.", search.key)
-							: errdetail("Duplicate keys exist."),
-				 errtableconstraint(relation, RelationGetRelationName(index))));
-	return search.rows;
 }

@@ -6,6 +6,7 @@
 
 #include "am/fetch_row.h"
 #include "am/hollow_index.h"
+#include "am/index_build.h"
 #include "am/plain_scan.h"
 #include "am/relation_file.h"
 #include "am/vacuum.h"
@@ -46,7 +47,7 @@ tuple_insert(Relation relation, TupleTableSlot *slot, CommandId cid, int options
 	hollow_index_take_over(relation);
 }
 
-/* The key is checked and the row written in one step, so there is nothing speculative about it. */
+/* A row whose primary key is taken is never written, so no one waits for a token. */
 static void
 tuple_insert_speculative(Relation relation, TupleTableSlot *slot, CommandId cid, int options,
 						 struct BulkInsertStateData *state, uint32 token)
@@ -57,9 +58,26 @@ tuple_insert_speculative(Relation relation, TupleTableSlot *slot, CommandId cid,
 static void
 tuple_complete_speculative(Relation relation, TupleTableSlot *slot, uint32 token, bool succeeded)
 {
-	if (succeeded == handle_is_duplicate(&slot->tts_tid))
-		elog(ERROR, "table \"%s\" and its index disagree about a conflict",
+	bool written = !handle_is_duplicate(&slot->tts_tid);
+
+	if (succeeded && !written)
+		elog(ERROR, "no index of table \"%s\" reported a duplicate key",
 			 RelationGetRelationName(relation));
+	if (!succeeded && written)
+		modify_withdraw(relation, slot);
+}
+
+static TM_Result
+tuple_update(Relation relation, ItemPointer handle, TupleTableSlot *slot, CommandId cid,
+			 Snapshot snapshot, Snapshot crosscheck, bool wait, TM_FailureData *failure,
+			 LockTupleMode *mode, bool *update_indexes)
+{
+	TM_Result result = modify_update(relation, handle, slot, cid, snapshot, crosscheck, wait,
+									 failure, mode, update_indexes);
+
+	if (*update_indexes)
+		hollow_index_take_over(relation);
+	return result;
 }
 
 static bool
@@ -68,18 +86,11 @@ needs_toast_table(Relation relation)
 	return false;
 }
 
-/* PostgreSQL requires the next four, but indexes and TABLESAMPLE are refused before they run. */
+/* PostgreSQL requires the next three, but has no way to call them. */
 static TransactionId
 index_delete_tuples(Relation relation, TM_IndexDeleteOp *operation)
 {
 	elog(ERROR, "a widecol table's index has no tuples to delete");
-}
-
-static void
-index_validate_scan(Relation relation, Relation index, struct IndexInfo *info, Snapshot snapshot,
-					struct ValidateIndexState *state)
-{
-	elog(ERROR, "a widecol table's index cannot be built concurrently");
 }
 
 static bool
@@ -114,8 +125,8 @@ const TableAmRoutine wide_table_routine = {
 	.index_fetch_reset = hollow_fetch_reset,
 	.index_fetch_end = hollow_fetch_end,
 	.index_fetch_tuple = hollow_fetch_tuple,
-	.index_build_range_scan = hollow_index_build,
-	.index_validate_scan = index_validate_scan,
+	.index_build_range_scan = index_build_scan,
+	.index_validate_scan = index_build_concurrently,
 	.index_delete_tuples = index_delete_tuples,
 
 	.tuple_fetch_row_version = fetch_row_version,
@@ -128,7 +139,7 @@ const TableAmRoutine wide_table_routine = {
 	.tuple_complete_speculative = tuple_complete_speculative,
 	.multi_insert = multi_insert,
 	.tuple_delete = modify_delete,
-	.tuple_update = modify_update,
+	.tuple_update = tuple_update,
 	.tuple_lock = modify_lock,
 
 	.relation_set_new_filenode = relation_file_create,

@@ -4,89 +4,22 @@
  */
 #include "postgres.h"
 
+#include "access/genam.h"
 #include "access/multixact.h"
-#include "catalog/storage.h"
 #include "commands/progress.h"
 #include "commands/vacuum.h"
 #include "pgstat.h"
-#include "storage/lmgr.h"
 
+#include "am/shrink.h"
 #include "am/vacuum.h"
-#include "base/pause.h"
-#include "lsm/space.h"
-#include "storage/file.h"
+#include "index/purge.h"
+#include "index/secondary.h"
 #include "table/copy.h"
 #include "table/table.h"
 #include "worker/delegate.h"
 
-/* The file is shrunk when at least one page in so many is free. */
-#define FREE_SHARE 16
-
-/* Workers compete for the lowest gaps, so one round of moves may leave some. */
-#define SHRINK_ROUNDS 3
-
-#define LOCK_ATTEMPTS 40
-#define LOCK_INTERVAL_MS 25
-
-static bool
-is_worth_shrinking(BlockNumber length, BlockNumber needed)
-{
-	return length > needed && length - needed >= length / FREE_SHARE;
-}
-
-/* Like heap's VACUUM, this does not queue for the lock, which would hold up everyone else. */
-static bool
-lock_for_truncation(Relation relation)
-{
-	for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++)
-	{
-		if (ConditionalLockRelation(relation, AccessExclusiveLock))
-			return true;
-		pause_for(LOCK_INTERVAL_MS);
-	}
-	return false;
-}
-
-static void
-truncate_free_pages(Relation relation, const Ring *ring)
-{
-	BlockNumber end;
-
-	if (!lock_for_truncation(relation))
-		return;
-	for (int range = 0; range < (int) ring->nranges; range++)
-	{
-		Tree tree = ring_tree(relation, ring, range);
-
-		space_release(&tree, OUTPUT_FLUSH);
-		space_release(&tree, OUTPUT_COMPACTION);
-
-		/* After a crash, no manifest may name a page that is gone. */
-		file_make_durable(relation, tree.manifest_block);
-	}
-	end = space_map_read(relation).end;
-	if (end < RelationGetNumberOfBlocks(relation))
-		RelationTruncate(relation, end);
-	UnlockRelation(relation, AccessExclusiveLock);
-}
-
-static void
-shrink_file(Relation relation, const Ring *ring)
-{
-	SpaceMap map;
-
-	if (!ring_is_stored(ring))
-		return;
-	map = space_map_read(relation);
-	for (int round = 0; round < SHRINK_ROUNDS && is_worth_shrinking(map.end, map.used_pages);
-		 round++)
-	{
-		delegate_all(relation, ring, GOAL_SHRINK);
-		map = space_map_read(relation);
-	}
-	if (is_worth_shrinking(RelationGetNumberOfBlocks(relation), map.end))
-		truncate_free_pages(relation, ring);
-}
+/* An index is purged when it has this many entries for each that it can need. */
+#define PURGE_RATIO 1.1
 
 /* The log holds only what came after the flush, and so after "horizon" was taken. */
 static TransactionId
@@ -103,6 +36,56 @@ oldest_unfrozen_xid(Relation relation, const Ring *ring, TransactionId horizon)
 				horizon = run->oldest_xid;
 	}
 	return horizon;
+}
+
+/* How many entries a partial index needs is not known, so any change to the table will do. */
+static bool
+needs_purging(Relation relation, Relation index, Ring *ring, double rows)
+{
+	const PgStat_StatTabEntry *statistics;
+
+	if (wide_table_rows(&(WideTable){.relation = index, .ring = ring}) > rows * PURGE_RATIO)
+		return true;
+	if (RelationGetIndexPredicate(index) == NIL)
+		return false;
+	statistics = pgstat_fetch_stat_tabentry(RelationGetRelid(relation));
+	return statistics == NULL || statistics->n_dead_tuples > 0;
+}
+
+static void
+vacuum_index(Relation relation, Relation index, const VacuumParams *params, double rows)
+{
+	bool truncate = params->truncate != VACOPTVALUE_DISABLED;
+	Ring *ring;
+
+	if (index->rd_index->indisprimary)
+	{
+		if (truncate)
+			shrink_primary_index(index);
+		return;
+	}
+
+	ring = ring_read(index);
+	if (ring == NULL)
+		return;
+	if (params->index_cleanup != VACOPTVALUE_DISABLED && needs_purging(relation, index, ring, rows))
+		secondary_purge(relation, index);
+	else
+		delegate_all(index, ring, GOAL_FLUSH);
+	if (truncate)
+		shrink_file(index, ring);
+}
+
+static void
+vacuum_indexes(Relation relation, const VacuumParams *params, double rows)
+{
+	Relation *indexes;
+	int count;
+
+	vac_open_indexes(relation, RowExclusiveLock, &count, &indexes);
+	for (int i = 0; i < count; i++)
+		vacuum_index(relation, indexes[i], params, rows);
+	vac_close_indexes(count, indexes, NoLock);
 }
 
 void
@@ -124,14 +107,15 @@ vacuum_table(Relation relation, VacuumParams *params, BufferAccessStrategy strat
 	if (params->truncate != VACOPTVALUE_DISABLED)
 		shrink_file(relation, table->ring);
 
-	/* No multixact is ever stored, but a rewrite sets relminmxid all the same. */
 	rows = wide_table_rows(table);
-	vac_update_relstats(relation, RelationGetNumberOfBlocks(relation), rows, 0,
-						OidIsValid(RelationGetPrimaryKeyIndex(relation)),
-						oldest_unfrozen_xid(relation, table->ring, horizon),
-						MultiXactIdIsValid(relation->rd_rel->relminmxid) ? oldest_multi
-																		 : InvalidMultiXactId,
-						NULL, NULL, false);
+	vacuum_indexes(relation, params, rows);
+
+	/* No multixact is ever stored, but a rewrite sets relminmxid all the same. */
+	vac_update_relstats(
+		relation, RelationGetNumberOfBlocks(relation), rows, 0,
+		RelationGetIndexList(relation) != NIL, oldest_unfrozen_xid(relation, table->ring, horizon),
+		MultiXactIdIsValid(relation->rd_rel->relminmxid) ? oldest_multi : InvalidMultiXactId, NULL,
+		NULL, false);
 	pgstat_report_vacuum(RelationGetRelid(relation), false, (PgStat_Counter) rows, 0);
 	pgstat_progress_end_command();
 

@@ -4,19 +4,15 @@
  */
 #include "postgres.h"
 
-#include "access/genam.h"
-#include "access/htup_details.h"
-#include "access/table.h"
 #include "catalog/objectaccess.h"
 #include "catalog/pg_database.h"
+#include "catalog/pg_index.h"
 #include "storage/ipc.h"
 #include "tcop/utility.h"
-#include "utils/fmgroids.h"
-#include "utils/snapmgr.h"
 
-#include "am/hollow_index.h"
 #include "base/access_method.h"
 #include "ddl/alter_table.h"
+#include "ddl/create_index.h"
 #include "ddl/create_table.h"
 #include "ddl/database.h"
 #include "ddl/hooks.h"
@@ -39,7 +35,6 @@ typedef struct UtilityCall
 
 static ProcessUtility_hook_type previous_utility;
 static object_access_hook_type previous_object_access;
-static bool reindexing;
 
 static void
 pass_on(const UtilityCall *call)
@@ -84,6 +79,8 @@ dispatch(UtilityCall *call)
 
 	if (create_table_is_ours(statement))
 		new_table = create_table_prepare(writable_statement(call));
+	else if (create_index_has_scope(statement))
+		new_index_scope = create_index_take_scope((IndexStmt *) writable_statement(call));
 	else if (IsA(statement, AlterTableStmt) && !XactReadOnly &&
 			 alter_table_may_be_ours((AlterTableStmt *) statement))
 		alter_table_prepare((AlterTableStmt *) writable_statement(call));
@@ -102,7 +99,7 @@ process_utility(PlannedStmt *plan, const char *text, bool read_only_tree,
 	UtilityCall call = {plan,   text,        read_only_tree, context,
 						params, environment, receiver,       completion};
 	NewTable *outer_new_table = new_table;
-	bool outer_reindexing = reindexing;
+	DefElem *outer_index_scope = new_index_scope;
 	bool own_scope = context != PROCESS_UTILITY_SUBCOMMAND;
 	RevisionScope scope;
 
@@ -111,58 +108,19 @@ process_utility(PlannedStmt *plan, const char *text, bool read_only_tree,
 	PG_TRY();
 	{
 		new_table = NULL;
-		reindexing = IsA(plan->utilityStmt, ReindexStmt);
+		new_index_scope = NULL;
 		dispatch(&call);
 	}
 	PG_FINALLY();
 	{
 		new_table = outer_new_table;
-		reindexing = outer_reindexing;
+		new_index_scope = outer_index_scope;
 		if (own_scope)
 			revision_scope_leave(&scope);
 	}
 	PG_END_TRY();
 	if (own_scope)
 		revision_scope_settle(&scope);
-}
-
-static void
-check_new_index(Form_pg_index index)
-{
-	Relation relation = table_open(index->indrelid, NoLock);
-
-	if (is_wide_table(relation))
-	{
-		/* Only REINDEX CONCURRENTLY makes a second index. */
-		if (reindexing)
-			ereport(ERROR,
-					(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-					 errmsg("concurrent reindexing is not supported on widecol table \"%s\"",
-							RelationGetRelationName(relation)),
-					 errhint("Its primary key's index stores nothing, and never needs it.")));
-		hollow_index_check(relation, index);
-		revision_note(relation);
-	}
-	table_close(relation, NoLock);
-}
-
-/* This runs before the index is built, so even CONCURRENTLY leaves nothing behind if refused. */
-static void
-index_created(Oid index_id)
-{
-	Relation catalog = table_open(IndexRelationId, AccessShareLock);
-	ScanKeyData key;
-	SysScanDesc scan;
-	HeapTuple tuple;
-
-	ScanKeyInit(&key, Anum_pg_index_indexrelid, BTEqualStrategyNumber, F_OIDEQ,
-				ObjectIdGetDatum(index_id));
-	scan = systable_beginscan(catalog, IndexRelidIndexId, true, SnapshotSelf, 1, &key);
-	tuple = systable_getnext(scan);
-	if (HeapTupleIsValid(tuple))
-		check_new_index((Form_pg_index) GETSTRUCT(tuple));
-	systable_endscan(scan);
-	table_close(catalog, AccessShareLock);
 }
 
 static void
@@ -173,7 +131,7 @@ relation_created(Oid relation_id)
 	if (relation == NULL)
 		return;
 	if (relation->rd_rel->relkind == RELKIND_INDEX)
-		index_created(relation_id);
+		create_index_adopt(relation_id, true);
 	else if (relation->rd_rel->relkind == RELKIND_RELATION &&
 			 OidIsValid(relation->rd_rel->relrewrite))
 		alter_table_add_toast(relation);
@@ -210,6 +168,8 @@ object_access(ObjectAccessType access, Oid class_id, Oid object_id, int column, 
 		database_forget(object_id);
 	else if (class_id == RelationRelationId && access == OAT_POST_CREATE && column == 0)
 		relation_created(object_id);
+	else if (class_id == IndexRelationId && access == OAT_POST_ALTER)
+		create_index_adopt(object_id, false);
 	else if (class_id == RelationRelationId && column > 0 &&
 			 (access == OAT_POST_ALTER || access == OAT_DROP))
 		column_changes(object_id, column, access);

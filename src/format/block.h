@@ -24,7 +24,7 @@ typedef enum HiddenColumn
 	HIDDEN_TIEBREAKER,
 	HIDDEN_GENERATION,
 	HIDDEN_CONTINUES, /* 1 if the entry before, even in another block, is of the same chain */
-	HIDDEN_TOKEN,     /* only in tables with no key */
+	HIDDEN_TOKEN,     /* only where there is no partition key */
 	HIDDEN_SUCCESSOR,
 	HIDDEN_COLUMNS
 } HiddenColumn;

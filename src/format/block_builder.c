@@ -88,7 +88,7 @@ block_builder_add(BlockBuilder *builder, const Entry *entry, bool continues)
 	vectors[HIDDEN_GENERATION].values[row] = position_generation(entry->position);
 	vectors[HIDDEN_CONTINUES].values[row] = continues;
 	vectors[HIDDEN_TOKEN].values[row] =
-		builder->layout->ncolumns == 0 ? (Datum) key_read_token(entry->position->data) : 0;
+		builder->layout->npartition == 0 ? (Datum) key_read_token(entry->position->data) : 0;
 	set_value(builder, HIDDEN_SUCCESSOR, PointerGetDatum(entry->successor),
 			  entry->successor == NULL);
 

@@ -197,7 +197,7 @@ extern void position_builder_init(PositionBuilder *builder, const KeyLayout *lay
 
 /*
  * Allocates the position of a row's first version. values[i] belongs to the layout's i'th column,
- * and must stay as it is while the builder is used. "token" counts only if there are no columns.
+ * and must stay as it is while the builder is used. "token" counts only with no partition key.
  */
 extern Position *position_build(PositionBuilder *builder, const Datum *values, const bool *nulls,
 								int64 token);

@@ -11,6 +11,8 @@
 #ifndef WIDECOL_SECONDARY_H
 #define WIDECOL_SECONDARY_H
 
+#include "catalog/pg_index.h"
+
 #include "ring/ring.h"
 
 #define OPTION_SCOPE "scope"
@@ -29,5 +31,14 @@ secondary_is_global(const Ring *ring)
 
 /* The OIDs of a widecol table's indexes, but for the primary key's. */
 extern List *secondary_index_list(Relation table);
+
+/* Raises an error unless a widecol table can have an index of this kind, primary or not. */
+extern void index_check_kind(Relation table, Oid access_method, Form_pg_index index);
+
+/* Raises an error for a value that the option does not take. */
+extern bool secondary_scope_is_global(const char *scope);
+
+/* Which of the index's key columns, from 0, is this column of the table; or -1. */
+extern int secondary_column_of(Relation index, int table_attnum);
 
 #endif

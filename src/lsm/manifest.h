@@ -13,7 +13,6 @@
 #include "lsm/tree.h"
 #include "storage/stream.h"
 
-#define FIRST_MANIFEST_BLOCK 1
 #define MAX_SEGMENTS 3
 #define MAX_RUNS 20
 

@@ -88,6 +88,12 @@ keep_entry(Rewrite *rewrite)
 	if (rewrite->columns->count < descriptor->natts)
 		for (int i = 0; i < entry->natts; i++)
 			entry->nulls[i] |= TupleDescAttr(descriptor, i)->attisdropped;
+	if (rewrite->upkeep->keep != NULL &&
+		!rewrite->upkeep->keep(entry, rewrite->upkeep->keep_argument))
+	{
+		rewrite->live_chains--;
+		return;
+	}
 	run_writer_add(rewrite->writer, entry, rewrite->chain.written);
 
 	rewrite->chain.written = true;
@@ -200,7 +206,7 @@ static bool
 rewrite_all(const Tree *tree, const Manifest *inputs, bool oldest, Output output, Upkeep *upkeep,
 			Rewritten *result)
 {
-	TupleDesc descriptor = CreateTupleDescCopy(RelationGetDescr(tree->relation));
+	TupleDesc descriptor = CreateTupleDescCopy(tree_descriptor(tree->relation));
 	Rewrite rewrite = {.upkeep = upkeep,
 					   .oldest = oldest,
 					   .merge = merge_create(inputs),

@@ -22,6 +22,10 @@ typedef struct Upkeep
 	/* If set, called now and then during long work. False abandons the work. */
 	bool (*poll)(struct Upkeep *upkeep, const Tree *tree, Output output);
 
+	/* If set, is asked about each entry of an index, in which nothing hides anything else. */
+	bool (*keep)(const Entry *entry, void *argument);
+	void *keep_argument;
+
 	int flushes;
 	int compactions;
 } Upkeep;

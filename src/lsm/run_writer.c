@@ -67,7 +67,7 @@ append_bytes(void *destination, const char *bytes, size_t size)
 RunWriter *
 run_writer_create(const Tree *tree, Output output, uint64 expected_length, uint64 max_partitions)
 {
-	TupleDesc descriptor = RelationGetDescr(tree->relation);
+	TupleDesc descriptor = tree_descriptor(tree->relation);
 	RunWriter *writer = palloc0(sizeof(RunWriter));
 
 	writer->tree = *tree;

@@ -59,11 +59,11 @@ compare_extents(const void *a, const void *b)
 SpaceMap
 space_map_read(Relation relation)
 {
-	SpaceMap map = {.extents = palloc(sizeof(Extent)), .used_pages = 1};
+	SpaceMap map = {.extents = palloc(sizeof(Extent)), .used_pages = file_metapage(relation) + 1};
 	Manifest manifest;
 
-	add_extents(&map, &(Extent){METAPAGE_BLOCK, 1}, 1);
-	for (BlockNumber block = FIRST_MANIFEST_BLOCK; block != InvalidBlockNumber;
+	add_extents(&map, &(Extent){0, map.used_pages}, 1);
+	for (BlockNumber block = file_metapage(relation) + 1; block != InvalidBlockNumber;
 		 block = manifest.next_manifest)
 	{
 		manifest_read(relation, block, &manifest);
@@ -122,7 +122,7 @@ space_reserve(const Tree *tree, Output output, Stream *stream, uint64 length,
 	if (stream_pages_for(length) <= stream->npages)
 		return;
 
-	file_lock(tree->relation, METAPAGE_BLOCK, LOCK_ALLOCATE);
+	file_lock(tree->relation, file_metapage(tree->relation), LOCK_ALLOCATE);
 	take_gaps(tree->relation, stream, stream_pages_for(length), stream_pages_for(expected_length));
 
 	edit_begin(tree->relation);
@@ -138,7 +138,7 @@ space_reserve(const Tree *tree, Output output, Stream *stream, uint64 length,
 	else
 		manifest.unfinished[output] = *stream;
 	manifest_commit(buffer, &manifest, EDIT_PAGES, InvalidTransactionId);
-	file_unlock(tree->relation, METAPAGE_BLOCK, LOCK_ALLOCATE);
+	file_unlock(tree->relation, file_metapage(tree->relation), LOCK_ALLOCATE);
 }
 
 void
@@ -162,7 +162,7 @@ erase_free_pages_between(Relation relation, BlockNumber first, BlockNumber end)
 {
 	SpaceMap map;
 
-	file_lock(relation, METAPAGE_BLOCK, LOCK_ALLOCATE);
+	file_lock(relation, file_metapage(relation), LOCK_ALLOCATE);
 	map = space_map_read(relation);
 	for (int i = 0; i < map.nextents; i++)
 	{
@@ -175,7 +175,7 @@ erase_free_pages_between(Relation relation, BlockNumber first, BlockNumber end)
 			file_erase_page(relation, block);
 		}
 	}
-	file_unlock(relation, METAPAGE_BLOCK, LOCK_ALLOCATE);
+	file_unlock(relation, file_metapage(relation), LOCK_ALLOCATE);
 	pfree(map.extents);
 }
 

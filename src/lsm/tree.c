@@ -4,11 +4,48 @@
  */
 #include "postgres.h"
 
+#include "access/sysattr.h"
 #include "access/tupmacs.h"
 #include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 
 #include "lsm/tree.h"
+
+TupleDesc
+tree_descriptor(Relation relation)
+{
+	TupleDesc descriptor;
+	int nkeys;
+
+	if (relation->rd_rel->relkind != RELKIND_INDEX)
+		return RelationGetDescr(relation);
+
+	nkeys = IndexRelationGetNumberOfKeyAttributes(relation);
+	descriptor = CreateTemplateTupleDesc(nkeys + 1);
+	for (int i = 0; i < nkeys; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(relation), i);
+
+		/* btree would store a name as a cstring. */
+		TupleDescInitEntry(descriptor, i + 1, NameStr(attribute->attname),
+						   attribute->atttypid == CSTRINGOID ? NAMEOID : attribute->atttypid, -1,
+						   0);
+		TupleDescInitEntryCollation(descriptor, i + 1, relation->rd_indcollation[i]);
+	}
+	TupleDescInitEntry(descriptor, nkeys + 1, "row", BYTEAOID, -1, 0);
+	return descriptor;
+}
+
+void
+column_flags_add(TupleDesc descriptor, const Bitmapset *attributes, bool *flags)
+{
+	bool whole_row = bms_is_member(-FirstLowInvalidHeapAttributeNumber, attributes);
+
+	for (int i = 0; i < descriptor->natts; i++)
+		flags[i] |= (whole_row && !TupleDescAttr(descriptor, i)->attisdropped) ||
+					bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber, attributes);
+}
 
 ColumnSet *
 column_set_create(TupleDesc descriptor, const bool *wanted)

@@ -6,6 +6,7 @@
 #define WIDECOL_TREE_H
 
 #include "access/tupdesc.h"
+#include "nodes/bitmapset.h"
 #include "storage/block.h"
 #include "utils/relcache.h"
 
@@ -25,6 +26,12 @@ typedef struct ColumnSet
 	int count;
 	int attnums[FLEXIBLE_ARRAY_MEMBER];
 } ColumnSet;
+
+/* A table's own, or else a new one: an index's key columns, and a bytea that names a row. */
+extern TupleDesc tree_descriptor(Relation relation);
+
+/* Sets the flags of some attributes, numbered as pull_varattnos does. 0 stands for all. */
+extern void column_flags_add(TupleDesc descriptor, const Bitmapset *attributes, bool *flags);
 
 /* "wanted" has a flag per attribute; NULL stands for all that are not dropped. */
 extern ColumnSet *column_set_create(TupleDesc descriptor, const bool *wanted);

@@ -49,7 +49,6 @@ ring_plan(const KeyLayout *layout, int nranges)
 		memcpy(range->bound, bound.data, bound.len);
 		range->bound_length = bound.len;
 		range->owner = i % setting_workers;
-		range->manifest_block = FIRST_MANIFEST_BLOCK + i;
 	}
 	pfree(bound.data);
 	return ring;
@@ -71,9 +70,7 @@ file_is_blank(Relation relation)
 {
 	BlockNumber nblocks = RelationGetNumberOfBlocks(relation);
 
-	if (nblocks > 0 && !page_is_blank(relation, METAPAGE_BLOCK))
-		return false;
-	for (BlockNumber block = FIRST_MANIFEST_BLOCK; block < nblocks; block++)
+	for (BlockNumber block = file_metapage(relation); block < nblocks; block++)
 		if (!page_is_blank(relation, block))
 			return false;
 	return true;
@@ -83,7 +80,7 @@ static void
 check_header(Relation relation, const MetapageHeader *header, int body_length)
 {
 	if (header->magic != METAPAGE_MAGIC)
-		report_damage(relation, METAPAGE_BLOCK, "The metapage is not a widecol metapage.");
+		report_damage(relation, file_metapage(relation), "The metapage is not a widecol metapage.");
 	if (header->format_version != FORMAT_VERSION)
 		ereport(ERROR,
 				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -93,7 +90,7 @@ check_header(Relation relation, const MetapageHeader *header, int body_length)
 				 errhint("Install the widecol release that wrote the table, or a later one.")));
 	if (sizeof(MetapageHeader) + header->ring_size != (size_t) body_length ||
 		checksum_bytes(header + 1, header->ring_size) != header->ring_checksum)
-		report_damage(relation, METAPAGE_BLOCK, "The metapage fails its checksum.");
+		report_damage(relation, file_metapage(relation), "The metapage fails its checksum.");
 }
 
 Ring *
@@ -106,7 +103,7 @@ ring_read(Relation relation)
 	if (file_is_blank(relation))
 		return NULL;
 
-	buffer = file_read_page(relation, METAPAGE_BLOCK, BUFFER_LOCK_SHARE);
+	buffer = file_read_page(relation, file_metapage(relation), BUFFER_LOCK_SHARE);
 	header = (const MetapageHeader *) page_body(BufferGetPage(buffer));
 	check_header(relation, header, page_body_length(BufferGetPage(buffer)));
 	if (header->ring_size > 0)
@@ -122,7 +119,7 @@ write_metapage(Relation relation, const Ring *ring, uint32 ring_size)
 							 ring_size};
 
 	edit_begin(relation);
-	edit_add_page(file_read_page(relation, METAPAGE_BLOCK, BUFFER_LOCK_EXCLUSIVE), true,
+	edit_add_page(file_read_page(relation, file_metapage(relation), BUFFER_LOCK_EXCLUSIVE), true,
 				  (int) (sizeof(header) + ring_size));
 	edit_patch(0, &header, sizeof(header));
 	edit_patch(sizeof(header), ring, (int) ring_size);
@@ -140,7 +137,9 @@ create_pages(Relation relation, const Ring *plan)
 				(errcode(ERRCODE_INTERNAL_ERROR), errmsg("could not generate random values")));
 	ring->file_id |= 1;
 
-	file_extend(relation, FIRST_MANIFEST_BLOCK + ring->nranges);
+	for (uint32 i = 0; i < ring->nranges; i++)
+		ring->ranges[i].manifest_block = file_metapage(relation) + 1 + i;
+	file_extend(relation, file_metapage(relation) + 1 + ring->nranges);
 	write_metapage(relation, ring, 0);
 	for (uint32 i = 0; i < ring->nranges; i++)
 		manifest_create(relation, ring->ranges[i].manifest_block,
@@ -152,10 +151,10 @@ create_pages(Relation relation, const Ring *plan)
 void
 ring_store(Relation relation, const Ring *plan)
 {
-	file_lock(relation, METAPAGE_BLOCK, LOCK_ALLOCATE);
+	file_lock(relation, file_metapage(relation), LOCK_ALLOCATE);
 	if (ring_read(relation) == NULL)
 		create_pages(relation, plan);
-	file_unlock(relation, METAPAGE_BLOCK, LOCK_ALLOCATE);
+	file_unlock(relation, file_metapage(relation), LOCK_ALLOCATE);
 }
 
 static KeyCut

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "storage/procarray.h"
+#include "utils/rel.h"
 
 #include "lsm/compaction.h"
 #include "lsm/flush.h"
@@ -59,7 +60,7 @@ for_each_range(const Task *task, Relation relation, const Ring *ring, Upkeep *up
 
 		if (ring_owner_among(ring, range, task->nworkers) != task->worker)
 			continue;
-		upkeep->horizon = GetOldestNonRemovableTransactionId(relation);
+		upkeep->horizon = GetOldestNonRemovableTransactionId(relation->rd_index ? NULL : relation);
 		if (!step(&tree, task->goal, upkeep))
 			return false;
 	}

@@ -22,6 +22,7 @@ typedef struct Task
 {
 	Oid database;
 	Oid relation;
+	Oid file;
 	Goal goal;
 
 	/* It covers the ranges that this worker owns when there are so many. */

@@ -15,7 +15,9 @@ report_damage(Relation relation, BlockNumber block, const char *problem)
 {
 	last_damaged_block = block;
 	ereport(ERROR, (errcode(ERRCODE_DATA_CORRUPTED),
-					errmsg("widecol table \"%s\" is damaged in block %u",
+					errmsg(relation->rd_rel->relkind == RELKIND_INDEX
+							   ? "widecol index \"%s\" is damaged in block %u"
+							   : "widecol table \"%s\" is damaged in block %u",
 						   RelationGetRelationName(relation), block),
 					errdetail_internal("%s", problem),
 					errhint("Run widecol.verify() to see how far the damage goes, and restore the "

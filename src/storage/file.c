@@ -13,6 +13,12 @@
 #include "storage/file.h"
 #include "storage/wal.h"
 
+BlockNumber
+file_metapage(Relation relation)
+{
+	return relation->rd_rel->relkind == RELKIND_INDEX ? 1 : 0;
+}
+
 void
 file_lock(Relation relation, BlockNumber block, FileLock lock)
 {

@@ -9,7 +9,8 @@
 #include "storage/lockdefs.h"
 #include "utils/relcache.h"
 
-#define METAPAGE_BLOCK 0
+/* An index's file begins with btree's own metapage. The first manifest follows ours. */
+extern BlockNumber file_metapage(Relation relation);
 
 /*
  * These are heavyweight locks, so that they may be held across I/O and waits can be cancelled.
@@ -23,7 +24,10 @@ typedef enum FileLock
 	LOCK_ALLOCATE,    /* on the metapage: claiming free pages */
 
 	/* Not one of the above: the queue of those who wait for a row, named by a hash of its key. */
-	LOCK_ROW_QUEUE
+	LOCK_ROW_QUEUE,
+
+	/* Likewise for a key of a unique index, from its check to its append. It is taken first. */
+	LOCK_UNIQUE_KEY
 } FileLock;
 
 extern void file_lock(Relation relation, BlockNumber block, FileLock lock);

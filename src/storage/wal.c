@@ -49,7 +49,7 @@ apply_patches(Page page, bool fresh, const char *data, Size length)
 	uint16 body_length;
 
 	if (fresh)
-		PageInit(page, BLCKSZ, 0);
+		PageInit(page, BLCKSZ, PAGE_SPECIAL_BYTES);
 	memcpy(&body_length, data, sizeof(body_length));
 	((PageHeader) page)->pd_lower = SizeOfPageHeaderData + body_length;
 

@@ -13,8 +13,12 @@
 
 #define MAX_EDIT_PAGES 4
 
-/* A page's body is all that follows its standard header. */
-#define PAGE_BODY_BYTES ((int) (BLCKSZ - SizeOfPageHeaderData))
+/*
+ * A page's body follows its standard header. Its special space stays zero, which btree's VACUUM
+ * takes for an inner page and leaves alone, when it meets one of ours in an index's file.
+ */
+#define PAGE_SPECIAL_BYTES 16
+#define PAGE_BODY_BYTES ((int) (BLCKSZ - SizeOfPageHeaderData - PAGE_SPECIAL_BYTES))
 
 typedef enum EditKind
 {

@@ -8,6 +8,7 @@
 
 #include "base/pause.h"
 #include "lsm/log.h"
+#include "lsm/node.h"
 #include "storage/file.h"
 #include "table/append.h"
 #include "worker/delegate.h"
@@ -16,8 +17,10 @@
 #define GREATEST_DELAY_NS 1000
 #define NS_PER_MS 1000000
 
+#define NO_ENTRY (-1)
+
 void
-append_begin(Append *append, WideTable *table, const Position *position)
+append_begin(RangeAppend *append, WideTable *table, const Position *position)
 {
 	append->table = table;
 	append->range = ring_find_key(table->ring, position->data, position->length);
@@ -35,7 +38,7 @@ append_begin(Append *append, WideTable *table, const Position *position)
 }
 
 void
-append_cancel(Append *append)
+append_cancel(RangeAppend *append)
 {
 	file_unlock(append->table->relation, append->tree.manifest_block, LOCK_APPEND);
 }
@@ -62,7 +65,7 @@ throttle(Manifest *manifest, int nentries)
 }
 
 void
-append_finish(Append *append, const Entry *entries, int nentries)
+append_finish(RangeAppend *append, const Entry *entries, int nentries)
 {
 	Relation relation = append->table->relation;
 	const Ring *ring = append->table->ring;
@@ -78,4 +81,64 @@ append_finish(Append *append, const Entry *entries, int nentries)
 		throttle(&append->manifest, nentries);
 	else if (!delegate_start(relation, ring, append->range, GOAL_MAKE_ROOM))
 		delegate_range(relation, ring, append->range, GOAL_MAKE_ROOM);
+}
+
+void
+append_tombstone(WideTable *table, Entry insert, TransactionId xid, CommandId cid)
+{
+	const KeyLayout *layout = &table->ring->layout;
+	Entry entry = insert;
+	RangeAppend append;
+
+	entry.nulls = memset(palloc(entry.natts), true, entry.natts);
+	for (int i = 0; i < layout->ncolumns; i++)
+		entry.nulls[layout->columns[i].attnum - 1] = insert.nulls[layout->columns[i].attnum - 1];
+	entry.kind = ENTRY_DELETE;
+	entry.xid = xid;
+	entry.cid = cid;
+	entry.position = position_copy(insert.position);
+	position_set_version(entry.position, position_tiebreaker(insert.position),
+						 position_generation(insert.position) + 1);
+
+	append_begin(&append, table, entry.position);
+	append_finish(&append, &entry, 1);
+}
+
+void
+append_in_batches(WideTable *table, const Entry *entries, int count, BatchWriter write,
+				  void *argument)
+{
+	const Ring *ring = table->ring;
+	Entry *batch = palloc(count * sizeof(Entry));
+	int *origins = palloc(count * sizeof(int));
+	int *next = palloc(count * sizeof(int));
+	int first[MAX_RANGES];
+
+	/* Thread each range's entries on a list. */
+	memset(first, NO_ENTRY, ring->nranges * sizeof(int));
+	for (int i = count - 1; i >= 0; i--)
+	{
+		int range = ring_find_key(ring, entries[i].position->data, entries[i].position->length);
+
+		next[i] = first[range];
+		first[range] = i;
+	}
+
+	for (uint32 range = 0; range < ring->nranges; range++)
+	{
+		size_t bytes = 0;
+		int size = 0;
+
+		for (int i = first[range]; i != NO_ENTRY; i = next[i])
+		{
+			batch[size] = entries[i];
+			origins[size++] = i;
+			bytes += node_values_size(&entries[i]);
+			if (next[i] == NO_ENTRY || size == MAX_BLOCK_ENTRIES || bytes >= BATCH_VALUE_BYTES)
+			{
+				write(table, batch, origins, size, argument);
+				bytes = size = 0;
+			}
+		}
+	}
 }

@@ -7,19 +7,30 @@
 
 #include "table/table.h"
 
-typedef struct Append
+typedef struct RangeAppend
 {
 	WideTable *table;
 	int range;
 	Tree tree;
 	Manifest manifest;
-} Append;
+} RangeAppend;
 
 /* Locks the range of a position, once its log has room. */
-extern void append_begin(Append *append, WideTable *table, const Position *position);
+extern void append_begin(RangeAppend *append, WideTable *table, const Position *position);
 
 /* Both unlock it. */
-extern void append_finish(Append *append, const Entry *entries, int nentries);
-extern void append_cancel(Append *append);
+extern void append_finish(RangeAppend *append, const Entry *entries, int nentries);
+extern void append_cancel(RangeAppend *append);
+
+/* Adds a tombstone right above an insert that nothing else has followed. */
+extern void append_tombstone(WideTable *table, Entry insert, TransactionId xid, CommandId cid);
+
+/* Takes copies of entries that make one batch of one range's log, and where each came from. */
+typedef void (*BatchWriter)(WideTable *table, Entry *batch, const int *origins, int count,
+							void *argument);
+
+/* Each range's entries stay in order. */
+extern void append_in_batches(WideTable *table, const Entry *entries, int count, BatchWriter write,
+							  void *argument);
 
 #endif

@@ -52,7 +52,7 @@ change_at(Merge *merge, WriterState state)
 	block_get_header(merge->block, merge->row, &change.entry);
 	change.entry.position = position_copy(change.entry.position);
 	if (change.entry.successor != NULL)
-		change.entry.successor = successor_pack(successor_unpack(change.entry.successor));
+		change.entry.successor = position_pack(position_unpack(change.entry.successor));
 	return change;
 }
 
@@ -131,25 +131,6 @@ read_key(WideTable *table, const Position *version, Entry *key)
 	return true;
 }
 
-/* By their bytes, as heap compares them: 1.0 to 1.00 is a change. */
-static bool
-key_columns_differ(WideTable *table, const Entry *a, const Entry *b)
-{
-	const ColumnSet *columns = probe_get(table)->key_columns;
-
-	for (int i = 0; i < columns->count; i++)
-	{
-		int at = columns->attnums[i] - 1;
-		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(table->relation), at);
-
-		if (a->nulls[at] != b->nulls[at] ||
-			(!a->nulls[at] &&
-			 !datum_image_eq(a->values[at], b->values[at], attribute->attbyval, attribute->attlen)))
-			return true;
-	}
-	return false;
-}
-
 static TM_Result
 report_change(const Change *change, Claim *claim)
 {
@@ -159,7 +140,7 @@ report_change(const Change *change, Claim *claim)
 	claim->change_xid = entry->xid;
 	claim->change_cid = entry->cid;
 	if (entry->kind == ENTRY_REKEY)
-		claim->successor = successor_unpack(entry->successor);
+		claim->successor = position_unpack(entry->successor);
 	else if (kind_is_version(entry->kind))
 		claim->successor = entry->position;
 	return entry->kind == ENTRY_DELETE ? TM_Deleted : TM_Updated;
@@ -224,7 +205,8 @@ try_claim(WideTable *table, const ClaimRequest *request, Claim *claim, Transacti
 	history = read_history(table, request->version);
 	if (history.version.exists && read_key(table, request->version, &claim->key))
 	{
-		if (request->replacement && key_columns_differ(table, &claim->key, request->replacement))
+		if (request->replacement &&
+			probe_current_differs(table, request->replacement, probe_get(table)->key_columns))
 			claim->mode = LockTupleExclusive;
 		result = judge(table, request, &history, claim, blocker);
 	}

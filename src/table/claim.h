@@ -26,7 +26,7 @@ typedef struct Claim
 	LockTupleMode mode;
 
 	/* With TM_Ok the range is locked, for the caller to finish or cancel. */
-	Append append;
+	RangeAppend append;
 	Entry key;          /* a next entry for the chain, with the version's key columns */
 	int strongest_held; /* the mode in which we already hold the row, or -1 */
 

@@ -8,30 +8,20 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "access/transam.h"
 
 #include "lsm/log.h"
-#include "lsm/merge.h"
-#include "mvcc/visibility.h"
 #include "table/append.h"
 #include "table/copy.h"
 #include "table/insert.h"
 #include "table/row.h"
 #include "table/scratch.h"
+#include "table/versions.h"
 
 #define BATCH_ROWS 1000
-
-typedef struct Stamp
-{
-	bool exists;
-	TransactionId xid;
-	CommandId cid;
-} Stamp;
 
 typedef struct Copy
 {
 	Relation target;
-	TransactionId horizon;
 	CopyTotals totals;
 
 	int count;
@@ -40,25 +30,6 @@ typedef struct Copy
 	Stamp written[BATCH_ROWS];
 	Stamp replaced[BATCH_ROWS];
 } Copy;
-
-static void
-append_tombstone(WideTable *table, Entry entry, Stamp stamp)
-{
-	const KeyLayout *layout = &table->ring->layout;
-	const bool *nulls = entry.nulls;
-	Append append;
-
-	entry.nulls = memset(palloc(entry.natts), true, entry.natts);
-	for (int i = 0; i < layout->ncolumns; i++)
-		entry.nulls[layout->columns[i].attnum - 1] = nulls[layout->columns[i].attnum - 1];
-	entry.kind = ENTRY_DELETE;
-	entry.xid = stamp.xid;
-	entry.cid = stamp.cid;
-	position_set_version(entry.position, position_tiebreaker(entry.position), 1);
-
-	append_begin(&append, table, entry.position);
-	append_finish(&append, &entry, 1);
-}
 
 static void
 write_batch(Copy *copy)
@@ -78,7 +49,7 @@ write_batch(Copy *copy)
 	for (int i = 0; i < copy->count; i++)
 	{
 		if (copy->replaced[i].exists)
-			append_tombstone(table, entries[i], copy->replaced[i]);
+			append_tombstone(table, entries[i], copy->replaced[i].xid, copy->replaced[i].cid);
 		ExecClearTuple(copy->slots[i]);
 	}
 	scratch_leave(caller);
@@ -87,76 +58,32 @@ write_batch(Copy *copy)
 }
 
 static void
-add_version(Copy *copy, Relation source, Merge *merge, const ColumnSet *columns, Stamp written,
-			Stamp replaced)
+add_version(const StoredVersion *version, void *argument)
 {
+	Copy *copy = argument;
 	TupleTableSlot *slot = copy->slots[copy->count];
 
 	if (slot == NULL)
-		slot = copy->slots[copy->count] = table_slot_create(source, NULL);
-	if (!merge_load(merge, columns))
-		elog(ERROR, "table \"%s\" changed while it was copied", RelationGetRelationName(source));
-	ExecStoreAllNullTuple(slot);
-	row_store(slot, source, merge->block, merge->row, columns);
-	ExecMaterializeSlot(slot);
+		slot = copy->slots[copy->count] = table_slot_create(copy->target, NULL);
+	ExecCopySlot(slot, version->slot);
 
-	copy->written[copy->count] = written;
-	copy->replaced[copy->count++] = replaced;
+	copy->written[copy->count] = version->written;
+	copy->replaced[copy->count++] = version->replaced;
 	copy->bytes +=
 		heap_compute_data_size(slot->tts_tupleDescriptor, slot->tts_values, slot->tts_isnull);
 	copy->totals.copied++;
-	copy->totals.recently_dead += replaced.exists;
+	copy->totals.recently_dead += version->replaced.exists;
 	if (copy->count == BATCH_ROWS || copy->bytes >= BATCH_VALUE_BYTES)
 		write_batch(copy);
-}
-
-static void
-copy_tree(Copy *copy, const Tree *tree, const ColumnSet *columns)
-{
-	Merge *merge = merge_create(NULL);
-	Stamp newer = {0};
-
-	merge_seek(merge, tree, &WHOLE_RING, false);
-	while (merge_next(merge))
-	{
-		Stamp stamp = {true, merge_xid(merge), merge_cid(merge)};
-		bool is_version = kind_is_version(merge_kind(merge));
-
-		if (merge->starts_chain)
-			newer.exists = false;
-		if (merge_kind(merge) == ENTRY_LOCK)
-			continue;
-		if ((newer.exists && !TransactionIdIsValid(newer.xid)) ||
-			writer_state(stamp.xid) == WRITER_ABORTED)
-		{
-			copy->totals.dropped += is_version;
-			continue;
-		}
-
-		if (TransactionIdPrecedes(stamp.xid, copy->horizon))
-			stamp = (Stamp){.exists = true};
-		if (is_version)
-			add_version(copy, tree->relation, merge, columns, stamp, newer);
-		newer = stamp;
-	}
-	merge_destroy(merge);
 }
 
 CopyTotals
 table_copy_versions(Relation source, Relation target, TransactionId horizon)
 {
-	const Ring *ring = wide_table_get(source)->ring;
-	const ColumnSet *columns = column_set_create(RelationGetDescr(source), NULL);
 	Copy *copy = palloc0(sizeof(Copy));
 
 	copy->target = target;
-	copy->horizon = horizon;
-	for (int range = 0; range < (int) ring->nranges && ring_is_stored(ring); range++)
-	{
-		Tree tree = ring_tree(source, ring, range);
-
-		copy_tree(copy, &tree, columns);
-	}
+	copy->totals.dropped = table_visit_versions(source, horizon, NULL, add_version, copy);
 	if (copy->count > 0)
 		write_batch(copy);
 

@@ -13,8 +13,6 @@
 #include "port/pg_bitutils.h"
 #include "storage/lmgr.h"
 
-#include "lsm/log.h"
-#include "lsm/node.h"
 #include "lsm/presence.h"
 #include "table/append.h"
 #include "table/handle.h"
@@ -36,7 +34,8 @@ typedef struct InsertBatch
 {
 	int count;
 	Entry *entries;
-	bool **duplicate;
+	const int *origins;
+	bool *duplicate; /* by origin */
 } InsertBatch;
 
 /* Without a primary key, a new row goes after all those with the same key. */
@@ -124,7 +123,7 @@ find_repeated_keys(const InsertBatch *batch)
 
 /* Sets the positions and duplicate flags, unless it returns a transaction to wait for first. */
 static TransactionId
-place_entries(const Append *append, const InsertBatch *batch, const int *earlier)
+place_entries(const RangeAppend *append, const InsertBatch *batch, const int *earlier)
 {
 	WideTable *table = append->table;
 	bool unique = OidIsValid(table->unique_index);
@@ -149,16 +148,17 @@ place_entries(const Append *append, const InsertBatch *batch, const int *earlier
 
 		if (TransactionIdIsValid(check.wait_for))
 			return check.wait_for;
-		*batch->duplicate[i] = check.taken;
+		batch->duplicate[batch->origins[i]] = check.taken;
 	}
 	return InvalidTransactionId;
 }
 
 static void
-insert_batch(WideTable *table, InsertBatch *batch)
+insert_batch(WideTable *table, Entry *entries, const int *origins, int count, void *duplicate)
 {
+	const InsertBatch *batch = &(InsertBatch){count, entries, origins, duplicate};
 	const int *earlier = find_repeated_keys(batch);
-	Append append;
+	RangeAppend append;
 	int kept = 0;
 
 	for (;;)
@@ -174,50 +174,18 @@ insert_batch(WideTable *table, InsertBatch *batch)
 	}
 
 	for (int i = 0; i < batch->count; i++)
-		if (!*batch->duplicate[i])
+		if (!batch->duplicate[batch->origins[i]])
 			batch->entries[kept++] = batch->entries[i];
 	if (kept > 0)
 		append_finish(&append, batch->entries, kept);
 	else
 		append_cancel(&append);
-	batch->count = 0;
 }
 
 void
 insert_entries(WideTable *table, const Entry *entries, int count, bool *duplicate)
 {
-	const Ring *ring = table->ring;
-	InsertBatch batch = {0, palloc(count * sizeof(Entry)), palloc(count * sizeof(bool *))};
-	int *next = palloc(count * sizeof(int));
-	int first[MAX_RANGES];
-
-	/* Thread each range's entries on a list, in the order they came. */
-	memset(first, NO_ENTRY, ring->nranges * sizeof(int));
-	for (int i = count - 1; i >= 0; i--)
-	{
-		int range = ring_find_key(ring, entries[i].position->data, entries[i].position->length);
-
-		next[i] = first[range];
-		first[range] = i;
-	}
-
-	for (uint32 range = 0; range < ring->nranges; range++)
-	{
-		size_t bytes = 0;
-
-		for (int i = first[range]; i != NO_ENTRY; i = next[i])
-		{
-			batch.entries[batch.count] = entries[i];
-			batch.duplicate[batch.count++] = &duplicate[i];
-			bytes += node_values_size(&entries[i]);
-			if (next[i] == NO_ENTRY || batch.count == MAX_BLOCK_ENTRIES ||
-				bytes >= BATCH_VALUE_BYTES)
-			{
-				insert_batch(table, &batch);
-				bytes = 0;
-			}
-		}
-	}
+	append_in_batches(table, entries, count, insert_batch, duplicate);
 }
 
 void
@@ -236,7 +204,7 @@ insert_rows(Relation relation, TupleTableSlot **slots, int count, CommandId cid)
 		if (duplicate[i])
 			handle_set_duplicate(&slots[i]->tts_tid);
 		else
-			row_slot_set_written(slots[i], relation, &entries[i]);
+			row_slot_set_written(slots[i], table, &entries[i]);
 		inserted += !duplicate[i];
 	}
 	pgstat_count_heap_insert(relation, inserted);

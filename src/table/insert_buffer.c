@@ -106,7 +106,8 @@ gather_row(InsertBuffer *buffer, TupleTableSlot *slot, CommandId cid)
 
 	caller = MemoryContextSwitchTo(buffer->context);
 	if (buffer->count == 0)
-		row_converter_init(&buffer->converter, wide_table_get_for_write(buffer->relation), true);
+		row_converter_init(&buffer->converter, wide_table_get_for_write(buffer->relation),
+						   RelationGetDescr(buffer->relation), true);
 	entry = &buffer->entries[buffer->count];
 	*entry = row_convert(&buffer->converter, slot, GetCurrentTransactionId(), cid);
 	buffer->bytes += node_values_size(entry);
@@ -126,7 +127,10 @@ insert_buffer_add(Relation relation, TupleTableSlot *slot, CommandId cid)
 		buffer->state = BUFFER_GATHERING;
 		return false;
 	}
-	if (buffer->state != BUFFER_GATHERING)
+
+	/* An index entry needs its row's position, which is not known until the row is written. */
+	if (buffer->state != BUFFER_GATHERING ||
+		wide_table_get_for_write(relation)->indexed_columns != NULL)
 		return false;
 
 	gather_row(buffer, slot, cid);

@@ -16,10 +16,10 @@
 #include "table/scratch.h"
 #include "table/unique.h"
 
-static const Position *
+static Position *
 version_of(Relation relation, ItemPointer handle)
 {
-	const Position *version = handle_resolve(relation, handle);
+	Position *version = handle_resolve(relation, handle);
 
 	if (version == NULL)
 		elog(ERROR, "ctid belongs to a table other than \"%s\"", RelationGetRelationName(relation));
@@ -98,6 +98,20 @@ modify_delete(Relation relation, ItemPointer handle, CommandId cid, Snapshot sna
 	return result;
 }
 
+void
+modify_withdraw(Relation relation, TupleTableSlot *slot)
+{
+	MemoryContext caller = scratch_enter();
+	WideTable *table = wide_table_get_for_write(relation);
+	Entry *row = row_entries_create(table, &slot, 1, InvalidTransactionId, FirstCommandId);
+
+	/* A tombstone that is frozen from the start is seen by all at once. */
+	row->position = version_of(relation, &slot->tts_tid);
+	append_tombstone(table, *row, InvalidTransactionId, FirstCommandId);
+	pgstat_count_heap_delete(relation);
+	scratch_leave(caller);
+}
+
 static void
 update_in_chain(Claim *claim, Entry *row)
 {
@@ -123,7 +137,7 @@ update_to_new_key(WideTable *table, Claim *claim, Entry *row)
 		report_duplicate_row(table->relation, row->values, row->nulls);
 
 	claim->key.kind = ENTRY_REKEY;
-	claim->key.successor = successor_pack(row->position);
+	claim->key.successor = position_pack(row->position);
 	append_begin(&claim->append, table, claim->key.position);
 	append_finish(&claim->append, &claim->key, 1);
 }
@@ -143,19 +157,28 @@ modify_update(Relation relation, ItemPointer handle, TupleTableSlot *slot, Comma
 							.wait_policy = wait ? LockWaitBlock : LockWaitSkip,
 							.replacement = row,
 							.crosscheck = crosscheck};
+	bool indexed = table->indexed_columns != NULL;
 	Claim claim;
-	TM_Result result = claim_for_change(table, handle, &request, &claim, failure);
+	TM_Result result;
 
+	/* Index entries name the chain, and serve each version of it that has the same values. */
+	*update_indexes = indexed && probe_differs(table, request.version, row, table->indexed_columns);
+	if (*update_indexes && probe_differs(table, request.version, row, table->unique_columns))
+		request.mode = LockTupleExclusive;
+	result = claim_for_change(table, handle, &request, &claim, failure);
 	*mode = claim.mode;
-	*update_indexes = false;
+
 	if (result == TM_Ok)
 	{
 		if (table->ring->layout.ncolumns == 0 ||
 			positions_share_key(row->position, request.version))
 			update_in_chain(&claim, row);
 		else
+		{
 			update_to_new_key(table, &claim, row);
-		row_slot_set_written(slot, relation, row);
+			*update_indexes = indexed;
+		}
+		row_slot_set_written(slot, table, row);
 		pgstat_count_heap_update(relation, false);
 	}
 	scratch_leave(caller);

@@ -19,4 +19,7 @@ extern TM_Result modify_lock(Relation relation, ItemPointer handle, Snapshot sna
 							 TupleTableSlot *slot, CommandId cid, LockTupleMode mode,
 							 LockWaitPolicy wait_policy, uint8 flags, TM_FailureData *failure);
 
+/* Takes back the row that was just inserted from this slot, so that no one need wait for it. */
+extern void modify_withdraw(Relation relation, TupleTableSlot *slot);
+
 #endif

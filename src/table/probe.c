@@ -7,6 +7,7 @@
 #include "storage/predicate.h"
 #include "storage/proc.h"
 #include "utils/builtins.h"
+#include "utils/datum.h"
 #include "utils/memutils.h"
 
 #include "table/probe.h"
@@ -105,6 +106,36 @@ probe_fetch(WideTable *table, const Position *position, TupleTableSlot *slot)
 	return true;
 }
 
+bool
+probe_current_differs(WideTable *table, const Entry *row, const ColumnSet *columns)
+{
+	Merge *merge = probe_get(table)->reader.merge;
+	TupleDesc descriptor = RelationGetDescr(table->relation);
+
+	if (!merge_load(merge, columns))
+		return true;
+	for (int i = 0; i < columns->count; i++)
+	{
+		int attnum = columns->attnums[i];
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, attnum - 1);
+		bool isnull;
+		Datum value = row_value(descriptor, merge->block, merge->row, attnum, &isnull);
+
+		if (isnull != row->nulls[attnum - 1] ||
+			(!isnull && !datum_image_eq(value, row->values[attnum - 1], attribute->attbyval,
+										attribute->attlen)))
+			return true;
+	}
+	return false;
+}
+
+bool
+probe_differs(WideTable *table, const Position *version, const Entry *row, const ColumnSet *columns)
+{
+	return !merge_next(probe_seek(table, version, version->length, false)) ||
+		   probe_current_differs(table, row, columns);
+}
+
 const Position *
 probe_follow(WideTable *table, const Position *position, Snapshot snapshot)
 {
@@ -123,14 +154,14 @@ probe_follow(WideTable *table, const Position *position, Snapshot snapshot)
 			return kind_is_version(kind) ? merge_position(merge) : NULL;
 
 		block_get_header(merge->block, merge->row, &entry);
-		position = successor_unpack(entry.successor);
+		position = position_unpack(entry.successor);
 		merge = probe_seek(table, position, position_chain_length(position), false);
 	}
 	return NULL;
 }
 
 Position *
-successor_unpack(const struct varlena *successor)
+position_unpack(const struct varlena *successor)
 {
 	size_t size = VARSIZE_ANY_EXHDR(successor);
 
@@ -138,7 +169,7 @@ successor_unpack(const struct varlena *successor)
 }
 
 struct varlena *
-successor_pack(const Position *position)
+position_pack(const Position *position)
 {
 	return cstring_to_text_with_len((const char *) position, (int) position_size(position));
 }

@@ -30,11 +30,18 @@ extern const Position *probe_find_visible(WideTable *table, const Position *posi
 /* Copies one version into a slot, whoever can see it. False if it is gone. */
 extern bool probe_fetch(WideTable *table, const Position *position, TupleTableSlot *slot);
 
+/* Whether a new row differs from a version in these columns, by their bytes as heap compares. */
+extern bool probe_differs(WideTable *table, const Position *version, const Entry *row,
+						  const ColumnSet *columns);
+
+/* The same for the version that the probe is at. */
+extern bool probe_current_differs(WideTable *table, const Entry *row, const ColumnSet *columns);
+
 /* The version that a snapshot sees of this version's row, whatever key it now has, or NULL. */
 extern const Position *probe_follow(WideTable *table, const Position *position, Snapshot snapshot);
 
-/* A REKEY entry's successor, allocated in CurrentMemoryContext; and the reverse. */
-extern Position *successor_unpack(const struct varlena *successor);
-extern struct varlena *successor_pack(const Position *position);
+/* A position as a column's value, and the reverse. Both allocate. */
+extern Position *position_unpack(const struct varlena *successor);
+extern struct varlena *position_pack(const Position *position);
 
 #endif

@@ -82,11 +82,13 @@ set_writer(TupleTableSlot *slot, TransactionId xid)
 }
 
 void
-row_slot_set_written(TupleTableSlot *slot, Relation relation, const Entry *entry)
+row_slot_set_written(TupleTableSlot *slot, const WideTable *table, const Entry *entry)
 {
+	Relation relation = table->relation;
 	const TriggerDesc *triggers = relation->trigdesc;
 	bool fetched_again =
-		triggers != NULL && (triggers->trig_insert_after_row || triggers->trig_update_after_row);
+		table->indexed_columns != NULL ||
+		(triggers != NULL && (triggers->trig_insert_after_row || triggers->trig_update_after_row));
 
 	handle_assign(relation, entry->position,
 				  handle_use_for_write(fetched_again ? HANDLES_PRIVATE : HANDLES_NONE),
@@ -99,24 +101,14 @@ void
 row_store(TupleTableSlot *slot, Relation relation, const EntryBlock *block, int row,
 		  const ColumnSet *columns)
 {
-	int natts = block_entry_natts(block, row);
-
 	if (TTS_SHOULDFREE(slot))
 		ExecClearTuple(slot);
 	for (int i = 0; i < columns->count; i++)
 	{
 		int attnum = columns->attnums[i];
 
-		if (likely(attnum <= natts))
-		{
-			const Vector *vector = &block->vectors[COLUMN_OF_ATTNUM(attnum)];
-
-			slot->tts_values[attnum - 1] = vector->values[row];
-			slot->tts_isnull[attnum - 1] = vector->nulls[row];
-		}
-		else
-			slot->tts_values[attnum - 1] =
-				getmissingattr(slot->tts_tupleDescriptor, attnum, &slot->tts_isnull[attnum - 1]);
+		slot->tts_values[attnum - 1] =
+			row_value(slot->tts_tupleDescriptor, block, row, attnum, &slot->tts_isnull[attnum - 1]);
 	}
 	slot->tts_flags &= ~TTS_FLAG_EMPTY;
 	slot->tts_nvalid = slot->tts_tupleDescriptor->natts;
@@ -163,9 +155,10 @@ storable_value(Form_pg_attribute attribute, Datum datum, bool copy)
 }
 
 static void
-take_values(Relation relation, TupleTableSlot *slot, bool copy, Entry *entry)
+take_values(const RowConverter *converter, TupleTableSlot *slot, Entry *entry)
 {
-	TupleDesc descriptor = RelationGetDescr(relation);
+	Relation relation = converter->table->relation;
+	TupleDesc descriptor = converter->descriptor;
 	size_t size = 0;
 
 	slot_getallattrs(slot);
@@ -174,8 +167,9 @@ take_values(Relation relation, TupleTableSlot *slot, bool copy, Entry *entry)
 		Form_pg_attribute attribute = TupleDescAttr(descriptor, i);
 
 		entry->nulls[i] = slot->tts_isnull[i] || attribute->attisdropped;
-		entry->values[i] =
-			entry->nulls[i] ? 0 : storable_value(attribute, slot->tts_values[i], copy);
+		entry->values[i] = entry->nulls[i] ? 0
+										   : storable_value(attribute, slot->tts_values[i],
+															converter->copy_values);
 		if (!entry->nulls[i] && attribute->attlen == -1)
 			size += VARSIZE_ANY(DatumGetPointer(entry->values[i]));
 		if (size > MAX_ROW_BYTES)
@@ -206,9 +200,11 @@ position_of_row(WideTable *table, PositionBuilder *builder, const Entry *entry)
 }
 
 void
-row_converter_init(RowConverter *converter, WideTable *table, bool copy_values)
+row_converter_init(RowConverter *converter, WideTable *table, TupleDesc descriptor,
+				   bool copy_values)
 {
 	converter->table = table;
+	converter->descriptor = descriptor;
 	converter->copy_values = copy_values;
 	position_builder_init(&converter->positions, &table->ring->layout);
 }
@@ -217,7 +213,7 @@ Entry
 row_convert(RowConverter *converter, TupleTableSlot *slot, TransactionId xid, CommandId cid)
 {
 	WideTable *table = converter->table;
-	int natts = RelationGetDescr(table->relation)->natts;
+	int natts = converter->descriptor->natts;
 	Entry entry = {.kind = ENTRY_INSERT,
 				   .xid = xid,
 				   .cid = cid,
@@ -226,7 +222,7 @@ row_convert(RowConverter *converter, TupleTableSlot *slot, TransactionId xid, Co
 				   .values = palloc(natts * (sizeof(Datum) + sizeof(bool)))};
 
 	entry.nulls = (bool *) (entry.values + natts);
-	take_values(table->relation, slot, converter->copy_values, &entry);
+	take_values(converter, slot, &entry);
 	entry.position = position_of_row(table, &converter->positions, &entry);
 	return entry;
 }
@@ -238,7 +234,7 @@ row_entries_create(WideTable *table, TupleTableSlot **slots, int count, Transact
 	Entry *entries = palloc(count * sizeof(Entry));
 	RowConverter converter;
 
-	row_converter_init(&converter, table, false);
+	row_converter_init(&converter, table, RelationGetDescr(table->relation), false);
 	for (int i = 0; i < count; i++)
 		entries[i] = row_convert(&converter, slots[i], xid, cid);
 	return entries;

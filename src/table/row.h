@@ -5,6 +5,7 @@
 #ifndef WIDECOL_ROW_H
 #define WIDECOL_ROW_H
 
+#include "access/htup_details.h"
 #include "executor/tuptable.h"
 
 #include "format/block.h"
@@ -14,7 +15,20 @@
 extern const TupleTableSlotOps *row_slot_ops(void);
 
 /* Tells a slot where its row went. */
-extern void row_slot_set_written(TupleTableSlot *slot, Relation relation, const Entry *entry);
+extern void row_slot_set_written(TupleTableSlot *slot, const WideTable *table, const Entry *entry);
+
+/* A decoded column's value, or its default if the row was written without it. */
+static inline Datum
+row_value(TupleDesc descriptor, const EntryBlock *block, int row, int attnum, bool *isnull)
+{
+	const Vector *vector;
+
+	if (unlikely(attnum > block_entry_natts(block, row)))
+		return getmissingattr(descriptor, attnum, isnull);
+	vector = &block->vectors[COLUMN_OF_ATTNUM(attnum)];
+	*isnull = vector->nulls[row];
+	return vector->values[row];
+}
 
 /* Sets these columns of a slot and leaves the others. The values borrow from the block. */
 extern void row_store(TupleTableSlot *slot, Relation relation, const EntryBlock *block, int row,
@@ -23,12 +37,14 @@ extern void row_store(TupleTableSlot *slot, Relation relation, const EntryBlock 
 typedef struct RowConverter
 {
 	WideTable *table;
+	TupleDesc descriptor;
 	bool copy_values; /* or else borrow them from the slots, which must then stay as they are */
 	PositionBuilder positions;
 } RowConverter;
 
 /* A converter and the inserts that it builds are in CurrentMemoryContext. */
-extern void row_converter_init(RowConverter *converter, WideTable *table, bool copy_values);
+extern void row_converter_init(RowConverter *converter, WideTable *table, TupleDesc descriptor,
+							   bool copy_values);
 extern Entry row_convert(RowConverter *converter, TupleTableSlot *slot, TransactionId xid,
 						 CommandId cid);
 

@@ -213,6 +213,16 @@ row_scan_next(RowScan *scan, TupleTableSlot *slot)
 	return false;
 }
 
+bool
+row_scan_fetch(RowScan *scan, const Position *row, TupleTableSlot *slot)
+{
+	KeySlice chain = position_slice(row, position_chain_length(row));
+
+	scan->backward = false;
+	start_reading(scan, &chain);
+	return row_scan_next(scan, slot);
+}
+
 const Position *
 row_scan_position(RowScan *scan)
 {

@@ -37,6 +37,9 @@ extern void row_scan_turn(RowScan *scan);
 /* "slot" is virtual or a row slot. Its values last until the next call on this scan. */
 extern bool row_scan_next(RowScan *scan, TupleTableSlot *slot);
 
+/* Reads the version of one row that the snapshot sees, if any. It ends the last seek. */
+extern bool row_scan_fetch(RowScan *scan, const Position *row, TupleTableSlot *slot);
+
 /* Of the row last returned. It lasts as long as the row's values. */
 extern const Position *row_scan_position(RowScan *scan);
 

@@ -214,6 +214,16 @@ refuse_if_published(Relation relation)
 						errhint("Remove the table from its publications.")));
 }
 
+static ColumnSet *
+columns_of_indexes(Relation relation, IndexAttrBitmapKind kind)
+{
+	TupleDesc descriptor = RelationGetDescr(relation);
+	bool *flags = palloc0(descriptor->natts);
+
+	column_flags_add(descriptor, RelationGetIndexAttrBitmap(relation, kind), flags);
+	return column_set_create(descriptor, flags);
+}
+
 static void
 prepare_for_writing(WideTable *table)
 {
@@ -226,6 +236,11 @@ prepare_for_writing(WideTable *table)
 	table->rows_dealt = table->ring->layout.ncolumns == 0 ? (uint64) wide_table_rows(table) : 0;
 
 	caller = MemoryContextSwitchTo(table->context);
+	if (list_length(RelationGetIndexList(table->relation)) > (int) OidIsValid(table->unique_index))
+	{
+		table->indexed_columns = columns_of_indexes(table->relation, INDEX_ATTR_BITMAP_ALL);
+		table->unique_columns = columns_of_indexes(table->relation, INDEX_ATTR_BITMAP_KEY);
+	}
 	table->types = column_types_create(RelationGetDescr(table->relation));
 	MemoryContextSwitchTo(caller);
 }

@@ -26,6 +26,11 @@ typedef struct WideTable
 	ColumnType *types;
 	Oid unique_index;  /* the primary key's, if there is one */
 	uint64 rows_dealt; /* decides the tokens of a table with no key */
+
+	/* What any index depends on, and what foreign keys can refer to. NULL with no secondary index.
+	 */
+	ColumnSet *indexed_columns;
+	ColumnSet *unique_columns;
 } WideTable;
 
 extern void wide_table_init(void);

@@ -91,3 +91,15 @@ find_duplicate_key(Relation relation, Relation index, Snapshot snapshot)
 	row_scan_end(scan);
 	return search;
 }
+
+void
+report_duplicate_at_build(Relation relation, Relation index, const DuplicateSearch *search)
+{
+	if (search->found)
+		ereport(ERROR,
+				(errcode(ERRCODE_UNIQUE_VIOLATION),
+				 errmsg("could not create unique index \"%s\"", RelationGetRelationName(index)),
+				 search->key ? errdetail("Key %s is duplicated.", search->key)
+							 : errdetail("Duplicate keys exist."),
+				 errtableconstraint(relation, RelationGetRelationName(index))));
+}

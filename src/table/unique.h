@@ -21,6 +21,10 @@ typedef struct DuplicateSearch
 	char *key; /* described, if found and the user may see it */
 } DuplicateSearch;
 
+/* Raises the error that building a btree does, if a duplicate was found. */
+extern void report_duplicate_at_build(Relation relation, Relation index,
+									  const DuplicateSearch *search);
+
 /* The table must be keyed by the index. */
 extern DuplicateSearch find_duplicate_key(Relation relation, Relation index, Snapshot snapshot);
 

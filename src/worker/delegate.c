@@ -28,7 +28,9 @@ workers_can_reach(Relation relation)
 static Task
 task_for(Relation relation, int worker, Goal goal)
 {
-	return (Task){MyDatabaseId, RelationGetRelid(relation), goal, worker, setting_workers};
+	return (Task){
+		MyDatabaseId,   RelationGetRelid(relation), relation->rd_node.relNode, goal, worker,
+		setting_workers};
 }
 
 static Request *

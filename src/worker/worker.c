@@ -17,9 +17,9 @@
 #include "storage/sinval.h"
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
+#include "utils/rel.h"
 #include "utils/snapmgr.h"
 
-#include "base/access_method.h"
 #include "base/pause.h"
 #include "worker/schedule.h"
 
@@ -43,9 +43,8 @@ run_request(const Request *request, Upkeep *upkeep)
 	relation = try_relation_open(relation_id, NoLock);
 	if (relation != NULL)
 	{
-		Ring *ring = is_wide_table(relation) && !RelationUsesLocalBuffers(relation)
-						 ? ring_read(relation)
-						 : NULL;
+		/* A new file may be a heap's or a btree's, and in any case is not what was asked about. */
+		Ring *ring = relation->rd_node.relNode == request->task.file ? ring_read(relation) : NULL;
 
 		if (ring != NULL)
 		{

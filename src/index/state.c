@@ -1,0 +1,197 @@
+/*
+ * state.c
+ *	  An open secondary index.
+ */
+#include "postgres.h"
+
+#include "access/sysattr.h"
+#include "catalog/index.h"
+#include "executor/executor.h"
+#include "optimizer/optimizer.h"
+#include "utils/snapmgr.h"
+
+#include "index/secondary.h"
+#include "index/state.h"
+#include "table/append.h"
+#include "table/probe.h"
+#include "table/row.h"
+#include "table/scratch.h"
+
+IndexState *
+index_state_open(Relation table, Relation index)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "widecol index", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	IndexState *state = palloc0(sizeof(IndexState));
+
+	state->context = context;
+	state->row_context =
+		AllocSetContextCreate(context, "widecol index row", ALLOCSET_DEFAULT_SIZES);
+	state->table = table;
+	state->descriptor = tree_descriptor(index);
+	state->storage = (WideTable){.relation = index,
+								 .ring = secondary_ring(table, index),
+								 .types = column_types_create(state->descriptor)};
+	state->entry_slot = MakeTupleTableSlot(state->descriptor, &TTSOpsVirtual);
+	state->info = BuildIndexInfo(index);
+	if (state->info->ii_Expressions != NIL || state->info->ii_Predicate != NIL)
+	{
+		state->estate = CreateExecutorState();
+		state->predicate = ExecPrepareQual(state->info->ii_Predicate, state->estate);
+	}
+
+	/* Entries are frozen from the start, so any snapshot sees them all. */
+	reader_init(&state->reader, index, SnapshotSelf, column_set_create(state->descriptor, NULL));
+	MemoryContextSwitchTo(caller);
+	return state;
+}
+
+void
+index_state_close(IndexState *state)
+{
+	if (state->estate != NULL)
+		FreeExecutorState(state->estate);
+	MemoryContextDelete(state->context);
+}
+
+bool
+index_state_find_ring(IndexState *state)
+{
+	if (!ring_is_stored(state->storage.ring))
+	{
+		MemoryContext caller = MemoryContextSwitchTo(state->context);
+		Ring *stored = ring_read(state->storage.relation);
+
+		MemoryContextSwitchTo(caller);
+		if (stored != NULL)
+			state->storage.ring = stored;
+	}
+	return ring_is_stored(state->storage.ring);
+}
+
+void
+index_state_mark_columns(const IndexState *state, bool *wanted)
+{
+	TupleDesc descriptor = RelationGetDescr(state->table);
+	Bitmapset *used = NULL;
+
+	pull_varattnos((Node *) list_make2(state->info->ii_Expressions, state->info->ii_Predicate), 1,
+				   &used);
+	for (int i = 0; i < state->info->ii_NumIndexAttrs; i++)
+		if (state->info->ii_IndexAttrNumbers[i] != InvalidAttrNumber)
+			wanted[state->info->ii_IndexAttrNumbers[i] - 1] = true;
+	column_flags_add(descriptor, used, wanted);
+}
+
+bool
+index_state_evaluate(IndexState *state, TupleTableSlot *row)
+{
+	if (state->estate != NULL)
+	{
+		ExprContext *context = GetPerTupleExprContext(state->estate);
+
+		ResetExprContext(context);
+		context->ecxt_scantuple = row;
+		if (!ExecQual(state->predicate, context))
+			return false;
+	}
+	FormIndexDatum(state->info, row, state->estate, state->values, state->nulls);
+	return true;
+}
+
+bool
+index_state_evaluate_version(IndexState *state, const Position *version)
+{
+	/* A copy of the descriptor needs no pin, which would have to be released. */
+	if (state->row_slot == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(state->context);
+
+		state->row_slot = MakeTupleTableSlot(
+			CreateTupleDescCopyConstr(RelationGetDescr(state->table)), &TTSOpsVirtual);
+		MemoryContextSwitchTo(caller);
+	}
+	return probe_fetch(wide_table_get(state->table), version, state->row_slot) &&
+		   index_state_evaluate(state, state->row_slot);
+}
+
+Entry
+index_entry_create(IndexState *state, const Datum *values, const bool *nulls, const Position *row)
+{
+	const Ring *ring = state->storage.ring;
+	TupleTableSlot *slot = ExecClearTuple(state->entry_slot);
+	int last = state->descriptor->natts - 1;
+	Position *chain = position_copy(row);
+	RowConverter converter;
+	Entry entry;
+
+	position_set_version(chain, position_tiebreaker(row), 0);
+	memcpy(slot->tts_values, values, last * sizeof(Datum));
+	memcpy(slot->tts_isnull, nulls, last);
+	slot->tts_values[last] = PointerGetDatum(position_pack(chain));
+	slot->tts_isnull[last] = false;
+	ExecStoreVirtualTuple(slot);
+
+	row_converter_init(&converter, &state->storage, state->descriptor, true);
+	entry = row_convert(&converter, slot, InvalidTransactionId, FirstCommandId);
+	if (!secondary_is_global(ring))
+		memcpy(entry.position->data,
+			   ring->ranges[ring_find_key(ring, row->data, row->length)].bound, TOKEN_BYTES);
+	return entry;
+}
+
+bool
+index_entry_is_current(IndexState *state, const Position *entry, const Position *row)
+{
+	return positions_share_key(
+		entry, index_entry_create(state, state->values, state->nulls, row).position);
+}
+
+Position *
+index_entry_row(Datum last_column)
+{
+	return position_unpack((const struct varlena *) DatumGetPointer(last_column));
+}
+
+int
+index_entry_key_length(const IndexState *state, const Position *entry, Datum last_column)
+{
+	const KeyLayout *layout = &state->storage.ring->layout;
+	StringInfoData encoded;
+
+	initStringInfo(&encoded);
+	key_append_column(&encoded, &layout->columns[layout->ncolumns - 1], last_column, false);
+	pfree(encoded.data);
+	return position_key_length(entry) - encoded.len;
+}
+
+Datum
+index_reader_last_column(const IndexState *state, const Reader *reader)
+{
+	const Merge *merge = reader->merge;
+
+	return merge->block->vectors[COLUMN_OF_ATTNUM(state->descriptor->natts)].values[merge->row];
+}
+
+/* An entry that is there already is no harm: reads pass over the copy, and compactions drop it. */
+static void
+append_blindly(WideTable *storage, Entry *batch, const int *origins, int count, void *argument)
+{
+	RangeAppend append;
+
+	append_begin(&append, storage, batch[0].position);
+	append_finish(&append, batch, count);
+}
+
+void
+index_append(IndexState *state, const Entry *entries, int count)
+{
+	WideTable *storage = &state->storage;
+	MemoryContext caller = scratch_enter();
+
+	while (!index_state_find_ring(state))
+		ring_store(storage->relation, storage->ring);
+	append_in_batches(storage, entries, count, append_blindly, NULL);
+	scratch_leave(caller);
+}
