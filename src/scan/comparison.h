@@ -27,7 +27,8 @@ typedef enum ComparisonUse
 	USE_CHOICE,     /* gives the values of a leading key column to visit */
 	USE_BOUND,      /* narrows each slice */
 	USE_BOUND_TAIL, /* the next column of the row comparison before it */
-	USE_ZONE        /* skips row groups */
+	USE_ZONE,       /* skips row groups */
+	USE_ROUTE       /* lists values of a table's partition column, to pick a local index's ranges */
 } ComparisonUse;
 
 /* Positions other than those of KeyLayout.columns. */
@@ -40,7 +41,7 @@ typedef struct Comparison
 	Test test; /* with the column on the left */
 	ComparisonUse use;
 	int position;
-	int attnum; /* 0 for the token */
+	int attnum; /* 0 for the token or an expression */
 	KeyKind kind;
 
 	/* As the operator declares them: text for a varchar, and never a domain or an array. */

@@ -34,25 +34,6 @@ typedef struct Operation
 	Expr *right;
 } Operation;
 
-static Expr *
-strip_relabeling(Expr *expression)
-{
-	while (IsA(expression, RelabelType))
-		expression = ((RelabelType *) expression)->arg;
-	return expression;
-}
-
-Var *
-expression_as_column(const ScanSubject *subject, Expr *expression)
-{
-	Var *var = (Var *) strip_relabeling(expression);
-
-	if (IsA(var, Var) && var->varno == subject->rel->relid && var->varlevelsup == 0 &&
-		var->varattno > 0)
-		return var;
-	return NULL;
-}
-
 /* Goes by the C symbol, which no search path or renaming affects and only a superuser can claim. */
 static bool
 is_token_function(Oid function)
@@ -79,8 +60,8 @@ is_row_token(const ScanSubject *subject, Expr *expression)
 	FuncExpr *call = (FuncExpr *) expression;
 	ListCell *cell;
 
-	if (!IsA(call, FuncExpr) || call->funcresulttype != INT8OID || call->args == NIL ||
-		list_length(call->args) != subject->layout.npartition)
+	if (subject->index != NULL || !IsA(call, FuncExpr) || call->funcresulttype != INT8OID ||
+		call->args == NIL || list_length(call->args) != subject->layout.npartition)
 		return false;
 
 	foreach(cell, call->args)
@@ -96,36 +77,31 @@ is_row_token(const ScanSubject *subject, Expr *expression)
 	return is_token_function(call->funcid);
 }
 
-static int
-key_position(const KeyLayout *layout, int attnum)
-{
-	for (int position = 0; position < layout->ncolumns; position++)
-	{
-		if (layout->columns[position].attnum == attnum)
-			return position;
-	}
-	return POSITION_OUTSIDE_KEY;
-}
-
-/* Starts a condition on a column or on the token; NULL if the expression is neither. */
+/* Starts a condition on a column, an indexed expression or the token; NULL for anything else. */
 static Condition *
 begin_condition(const ScanSubject *subject, Expr *tested)
 {
 	Var *var = expression_as_column(subject, tested);
+	Comparison comparison = {.position = subject_key_position(subject, tested),
+							 .attnum = var ? var->varattno : 0};
 	Condition *condition;
-	Comparison *comparison;
 
-	if (var == NULL && !is_row_token(subject, tested))
+	if (comparison.position != POSITION_OUTSIDE_KEY)
+		comparison.column_type = subject_key_type(subject, comparison.position);
+	else if (var != NULL)
+		comparison.column_type = var->vartype;
+	else if (is_row_token(subject, tested))
+		comparison = (Comparison){.position = POSITION_TOKEN, .column_type = INT8OID};
+	else
 		return NULL;
 
-	condition = palloc0(sizeof(Condition));
-	condition->exact = true;
-	comparison = &condition->comparison;
-	comparison->attnum = var ? var->varattno : 0;
-	comparison->position = var ? key_position(&subject->layout, var->varattno) : POSITION_TOKEN;
-	comparison->column_type = var ? var->vartype : INT8OID;
-	comparison->kind = key_kind_of_type(comparison->column_type);
-	return comparison->kind == KEY_UNSUPPORTED ? NULL : condition;
+	comparison.kind = key_kind_of_type(comparison.column_type);
+	if (comparison.kind == KEY_UNSUPPORTED)
+		return NULL;
+
+	condition = palloc(sizeof(Condition));
+	*condition = (Condition){.comparison = comparison, .exact = true};
+	return condition;
 }
 
 static bool
@@ -217,13 +193,11 @@ match_any(const ScanSubject *subject, ScalarArrayOpExpr *clause)
 static Condition *
 match_null_test(const ScanSubject *subject, NullTest *clause)
 {
-	Condition *condition;
+	Condition *condition = begin_condition(subject, clause->arg);
 
-	if (expression_as_column(subject, clause->arg) == NULL)
+	if (condition == NULL || condition->comparison.position == POSITION_TOKEN)
 		return NULL;
-	condition = begin_condition(subject, clause->arg);
-	if (condition != NULL)
-		condition->comparison.test = clause->nulltesttype == IS_NULL ? TEST_NULL : TEST_NOT_NULL;
+	condition->comparison.test = clause->nulltesttype == IS_NULL ? TEST_NULL : TEST_NOT_NULL;
 	return condition;
 }
 
@@ -297,6 +271,10 @@ match_row_comparison(const ScanSubject *subject, RowCompareExpr *clause)
 static Condition *
 match_clause(const ScanSubject *subject, Expr *clause)
 {
+	/* An index can hold the outcome of a whole clause, whatever its form. */
+	if (subject->index != NULL && subject_key_position(subject, clause) != POSITION_OUTSIDE_KEY)
+		return match_boolean(subject, clause, true);
+
 	switch (nodeTag(clause))
 	{
 		case T_OpExpr:

@@ -20,7 +20,4 @@ typedef struct Condition
 /* The Conditions that follow from a clause; often none. */
 extern List *conditions_of_clause(const ScanSubject *subject, RestrictInfo *clause);
 
-/* The scanned table's column that an expression is, relabeled or not; else NULL. */
-extern Var *expression_as_column(const ScanSubject *subject, Expr *expression);
-
 #endif

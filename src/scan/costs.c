@@ -4,17 +4,22 @@
  *
  * A scan pays for finding each partition, for each seek, and for the share of the table's pages
  * and rows that lies within its slices. A row costs what heap's does; the saving is in the pages.
+ * Through an index, it also pays for looking up each entry's row in the table.
  */
 #include "postgres.h"
 
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "utils/selfuncs.h"
 #include "utils/spccache.h"
 
 #include "scan/costs.h"
 
 /* In operator evaluations: about what the descent of a btree of two levels is charged. */
 #define SEEK_OPERATIONS 100
+
+/* Finding one key in a range's tree takes as long as scanning this many rows. */
+#define POINT_READ_ROWS 150
 
 /*
  * Even an empty table has all its ranges to visit, and a plan may be kept while the table grows.
@@ -39,13 +44,70 @@ count_loops(PlannerInfo *root, Relids outer)
 	return Max(loops, 1);
 }
 
+static bool
+is_full_scan(const ScanSubject *subject, const Pruning *pruning)
+{
+	return subject->index == NULL && pruning->seeks == NIL;
+}
+
+/* Nulls do not count as equal, so a unique key may have many rows with one. */
+static bool
+has_one_row_per_slice(const ScanSubject *subject, const Pruning *pruning)
+{
+	ListCell *cell;
+
+	foreach(cell, pruning->conditions)
+	{
+		if (((Condition *) lfirst(cell))->comparison.test == TEST_NULL)
+			return false;
+	}
+	return subject->is_unique && pruning->nchosen == subject->layout.ncolumns;
+}
+
+/* The share of the table's rows that the scan reads. */
+static Selectivity
+estimate_share(const ScanSubject *subject, const Pruning *pruning)
+{
+	RelOptInfo *rel = subject->rel;
+	List *clauses = pruning->seeks;
+	Selectivity share;
+
+	if (subject->index != NULL)
+		clauses = add_predicate_to_index_quals(subject->index, clauses);
+	share = clauselist_selectivity(subject->root, clauses, rel->relid, JOIN_INNER, NULL);
+
+	if (subject_is_local_index(subject))
+		share *= pruning->fanout / subject->nranges;
+	if (has_one_row_per_slice(subject, pruning))
+		share = Min(share, pruning->nslices / Max(rel->tuples, 1));
+	return share;
+}
+
+/* Those beyond the first of each slice: in further ranges, and for the rows of index entries. */
+static double
+count_point_reads(const ScanSubject *subject, const Pruning *pruning, double rows)
+{
+	bool spans_ring = pruning->seeks == NIL && !subject_is_local_index(subject);
+	double further_ranges = (spans_ring ? subject->nranges : pruning->fanout) - 1;
+
+	return pruning->nslices * further_ranges + (subject->index != NULL ? rows : 0);
+}
+
+static bool
+is_disabled(const ScanSubject *subject, const Pruning *pruning)
+{
+	if (subject->index != NULL)
+		return !enable_indexscan;
+	return is_full_scan(subject, pruning) && !enable_seqscan;
+}
+
 /* The random reads of one scan. Repeated scans find some of their pages cached. */
 static double
 count_random_pages(const Path *path, const ScanSubject *subject, const Pruning *pruning)
 {
 	double loops;
 
-	if (pruning->seeks == NIL)
+	if (is_full_scan(subject, pruning))
 		return 0;
 	loops = count_loops(subject->root, PATH_REQ_OUTER(path));
 	return index_pages_fetched(pruning->npartitions * loops, subject->rel->pages, 0,
@@ -76,7 +138,8 @@ cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning)
 	PlannerInfo *root = subject->root;
 	RelOptInfo *rel = subject->rel;
 	BlockNumber pages = Max(rel->pages, MIN_PAGES);
-	Selectivity share = clauselist_selectivity(root, pruning->seeks, rel->relid, JOIN_INNER, NULL);
+	Selectivity share = estimate_share(subject, pruning);
+	double rows = clamp_row_est(share * rel->tuples);
 	Cost seek_cost = SEEK_OPERATIONS * cpu_operator_cost;
 	double random_cost;
 	double sequential_cost;
@@ -89,14 +152,15 @@ cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning)
 
 	path->startup_cost =
 		seek_cost + cost_values(root, pruning) + filter.startup + path->pathtarget->cost.startup;
-	if (pruning->seeks == NIL && !enable_seqscan)
+	if (is_disabled(subject, pruning))
 		path->startup_cost += disable_cost;
 
 	/* The floor on pages is for full scans only, or a lookup could pay for all of it too. */
-	run_cost = sequential_cost * (pruning->seeks == NIL ? pages : share * rel->pages);
+	run_cost = sequential_cost * (is_full_scan(subject, pruning) ? pages : share * rel->pages);
 	run_cost += random_cost * count_random_pages(path, subject, pruning);
 	run_cost += seek_cost * (pruning->nslices - 1);
-	run_cost += (cpu_tuple_cost + filter.per_tuple) * clamp_row_est(share * rel->tuples);
+	run_cost += POINT_READ_ROWS * cpu_tuple_cost * count_point_reads(subject, pruning, rows);
+	run_cost += (cpu_tuple_cost + filter.per_tuple) * rows;
 	run_cost += path->pathtarget->cost.per_tuple * path->rows;
 	path->total_cost = path->startup_cost + run_cost;
 }

@@ -7,11 +7,14 @@
  */
 #include "postgres.h"
 
+#include "access/genam.h"
 #include "access/tableam.h"
 #include "executor/executor.h"
 
+#include "index/secondary.h"
 #include "scan/execute.h"
 #include "scan/explain.h"
+#include "scan/ranges.h"
 #include "scan/slices.h"
 #include "scan/zones.h"
 #include "table/table.h"
@@ -24,11 +27,13 @@ typedef struct WideScanState
 	NullableDatum *values;
 	ExprState *recheck; /* only under EvalPlanQual */
 
+	ScanSource source;
+
 	/* Set up by the first pass. */
-	RowScan *rows;
-	KeyLayout layout;
+	KeyLayout layout;          /* the table's */
 	ExprContext *pass_context; /* its per-tuple memory lasts for a pass */
 	ZoneFilter *filters;
+	bool *routes; /* the ranges of a local index that this pass asks; NULL for all */
 
 	Slices *slices; /* NULL until the pass has begun */
 	bool is_in_slice;
@@ -68,18 +73,49 @@ prepare_recheck(WideScanState *state, EState *estate)
 	scan->ss_ScanTupleSlot = table_slot_create(scan->ss_currentRelation, &estate->es_tupleTable);
 }
 
+/* A cached plan locks only its tables, so the index may have been rebuilt since it was checked. */
+static void
+open_index(WideScanState *state, EState *estate)
+{
+	ScanState *scan = &state->node.ss;
+	LOCKMODE mode = exec_rt_fetch(((Scan *) scan->ps.plan)->scanrelid, estate)->rellockmode;
+	Relation index = index_open(state->plan.index_id, mode);
+	const Ring *ring = secondary_ring(scan->ss_currentRelation, index);
+
+	if (secondary_is_global(ring) == state->plan.index_is_local)
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				errmsg("scope of index \"%s\" has changed since the query was planned",
+					   RelationGetRelationName(index)));
+	state->source.index = index;
+	state->source.index_ring = ring;
+}
+
 static void
 begin_scan(CustomScanState *node, EState *estate, int eflags)
 {
 	WideScanState *state = (WideScanState *) node;
 
 	state->plan = plan_read((CustomScan *) node->ss.ps.plan);
+	if (OidIsValid(state->plan.index_id))
+		open_index(state, estate);
 	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		return;
 
 	prepare_values(state);
 	if (estate->es_epq_active != NULL)
 		prepare_recheck(state, estate);
+}
+
+static void
+begin_lookup(WideScanState *state, Relation relation, Snapshot snapshot)
+{
+	const ScanPlan *plan = &state->plan;
+	ScanSource *source = &state->source;
+
+	source->lookup =
+		index_lookup_begin(relation, source->index, snapshot, plan->wanted, plan->handles);
+	if (plan->clauses[CLAUSES_PARTITION] != NIL)
+		state->routes = palloc0(MAX_RANGES * sizeof(bool));
 }
 
 static void
@@ -92,35 +128,50 @@ open_table(WideScanState *state)
 	state->layout = wide_table_get(relation)->ring->layout;
 	state->pass_context = CreateExprContext(estate);
 	state->filters = palloc(state->plan.ncomparisons * sizeof(ZoneFilter));
-	state->rows =
-		row_scan_begin(relation, estate->es_snapshot, state->plan.wanted, state->plan.handles);
+	if (state->source.index != NULL)
+		begin_lookup(state, relation, estate->es_snapshot);
+	else
+		state->source.rows =
+			row_scan_begin(relation, estate->es_snapshot, state->plan.wanted, state->plan.handles);
 	MemoryContextSwitchTo(caller);
+}
+
+static void
+evaluate_values(WideScanState *state)
+{
+	for (int i = 0; i < state->plan.ncomparisons; i++)
+	{
+		if (state->value_states[i] != NULL)
+			state->values[i].value =
+				ExecEvalExpr(state->value_states[i], state->pass_context, &state->values[i].isnull);
+	}
 }
 
 static void
 begin_pass(WideScanState *state)
 {
 	const ScanPlan *plan = &state->plan;
+	const Ring *index_ring = state->source.index_ring;
 	MemoryContext caller;
 	int nfilters;
 
-	if (state->rows == NULL)
+	if (state->pass_context == NULL)
 		open_table(state);
 
 	ResetExprContext(state->pass_context);
 	caller = MemoryContextSwitchTo(state->pass_context->ecxt_per_tuple_memory);
-	for (int i = 0; i < plan->ncomparisons; i++)
-	{
-		if (state->value_states[i] != NULL)
-			state->values[i].value =
-				ExecEvalExpr(state->value_states[i], state->pass_context, &state->values[i].isnull);
-	}
-	state->slices = slices_begin(&state->layout, plan->comparisons, state->values,
-								 plan->ncomparisons, plan->backward);
+	evaluate_values(state);
+	state->slices =
+		slices_begin(index_ring ? &index_ring->layout : &state->layout, plan->comparisons,
+					 state->values, plan->ncomparisons, plan->backward);
 	nfilters = zones_build(plan->comparisons, state->values, plan->ncomparisons, state->filters);
+	if (state->routes != NULL)
+		ranges_select(index_ring, &state->layout, plan->comparisons, state->values,
+					  plan->ncomparisons, state->routes);
 	MemoryContextSwitchTo(caller);
 
-	row_scan_set_filters(state->rows, state->filters, nfilters);
+	if (state->source.rows != NULL)
+		row_scan_set_filters(state->source.rows, state->filters, nfilters);
 }
 
 static bool
@@ -131,9 +182,22 @@ enter_next_slice(WideScanState *state)
 	if (state->slices == NULL)
 		begin_pass(state);
 	state->is_in_slice = slices_step(state->slices, state->is_moving_backward, &slice);
-	if (state->is_in_slice)
-		row_scan_seek(state->rows, &slice, state->is_moving_backward);
-	return state->is_in_slice;
+	if (!state->is_in_slice)
+		return false;
+
+	if (state->source.lookup != NULL)
+		index_lookup_seek(state->source.lookup, &slice, state->routes);
+	else
+		row_scan_seek(state->source.rows, &slice, state->is_moving_backward);
+	return true;
+}
+
+static bool
+next_in_slice(const ScanSource *source, TupleTableSlot *slot)
+{
+	if (source->lookup != NULL)
+		return index_lookup_next(source->lookup, slot);
+	return row_scan_next(source->rows, slot);
 }
 
 static TupleTableSlot *
@@ -145,12 +209,13 @@ next_row(ScanState *node)
 
 	if (backward != state->is_moving_backward)
 	{
+		Assert(state->source.index == NULL);
 		state->is_moving_backward = backward;
 		if (state->is_in_slice)
-			row_scan_turn(state->rows);
+			row_scan_turn(state->source.rows);
 	}
 
-	while (!state->is_in_slice || !row_scan_next(state->rows, slot))
+	while (!state->is_in_slice || !next_in_slice(&state->source, slot))
 	{
 		if (!enter_next_slice(state))
 			return ExecClearTuple(slot);
@@ -190,10 +255,14 @@ restart_scan(CustomScanState *node)
 static void
 end_scan(CustomScanState *node)
 {
-	WideScanState *state = (WideScanState *) node;
+	ScanSource *source = &((WideScanState *) node)->source;
 
-	if (state->rows != NULL)
-		row_scan_end(state->rows);
+	if (source->rows != NULL)
+		row_scan_end(source->rows);
+	if (source->lookup != NULL)
+		index_lookup_end(source->lookup);
+	if (source->index != NULL)
+		index_close(source->index, NoLock);
 }
 
 static void
@@ -201,7 +270,7 @@ explain_scan(CustomScanState *node, List *ancestors, ExplainState *es)
 {
 	WideScanState *state = (WideScanState *) node;
 
-	explain_wide_scan(&node->ss, &state->plan, state->rows, ancestors, es);
+	explain_wide_scan(&node->ss, &state->plan, &state->source, ancestors, es);
 }
 
 static const CustomExecMethods wide_exec_methods = {

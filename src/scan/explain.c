@@ -11,7 +11,7 @@
 #include "utils/selfuncs.h"
 
 #include "scan/explain.h"
-#include "scan/slices.h"
+#include "scan/ranges.h"
 #include "table/table.h"
 
 /* How many ranges one pass of the scan reads. */
@@ -25,7 +25,23 @@ static const char *const clause_labels[CLAUSE_GROUPS] = {
 	[CLAUSES_TOKEN] = "Token Cond",
 	[CLAUSES_PARTITION] = "Partition Cond",
 	[CLAUSES_CLUSTERING] = "Clustering Cond",
+	[CLAUSES_INDEX] = "Index Cond",
 };
+
+static void
+explain_index(Relation index, bool is_local, ExplainState *es)
+{
+	const char *name = RelationGetRelationName(index);
+	const char *scope = is_local ? "local" : "global";
+
+	if (es->format == EXPLAIN_FORMAT_TEXT)
+	{
+		ExplainPropertyText("Index", psprintf("%s (%s)", quote_identifier(name), scope), es);
+		return;
+	}
+	ExplainPropertyText("Index Name", name, es);
+	ExplainPropertyText("Index Scope", scope, es);
+}
 
 static void
 explain_clauses(ScanState *node, const ScanPlan *plan, List *ancestors, ExplainState *es)
@@ -59,52 +75,26 @@ explain_columns(TupleDesc descriptor, const bool *wanted, ExplainState *es)
 		ExplainPropertyList("Columns", names, es);
 }
 
-static bool
-decides_ranges(const KeyLayout *layout, const Comparison *comparison)
-{
-	return (comparison->use == USE_CHOICE || comparison->use == USE_BOUND) &&
-		   comparison->position < layout->npartition;
-}
-
-static int
-count_touched_ranges(const Ring *ring, Slices *slices)
-{
-	Bitmapset *touched = NULL;
-	KeySlice slice;
-
-	while (bms_num_members(touched) < ring->nranges && slices_step(slices, false, &slice))
-	{
-		int first;
-		int last;
-
-		ring_find_slice(ring, &slice, &first, &last);
-		touched = bms_add_range(touched, first, last);
-	}
-	return bms_num_members(touched);
-}
-
 /* False unless all the values that decide the ranges are constants. */
 static bool
-count_ranges_of_constants(const Ring *ring, const ScanPlan *plan, int *count)
+count_ranges_of_constants(const Ring *ring, const KeyLayout *table_layout, const ScanPlan *plan,
+						  int *count)
 {
-	Comparison *comparisons = palloc(plan->ncomparisons * sizeof(Comparison));
 	NullableDatum *values = palloc0(plan->ncomparisons * sizeof(NullableDatum));
-	int ndeciding = 0;
+	bool selected[MAX_RANGES];
 
 	for (int i = 0; i < plan->ncomparisons; i++)
 	{
 		Const *value = list_nth(plan->values, i);
 
-		if (!decides_ranges(&ring->layout, &plan->comparisons[i]))
+		if (value == NULL || !ranges_depend_on(ring, &plan->comparisons[i]))
 			continue;
-		if (value != NULL && !IsA(value, Const))
+		if (!IsA(value, Const))
 			return false;
-		if (value != NULL)
-			values[ndeciding] = (NullableDatum){value->constvalue, value->constisnull};
-		comparisons[ndeciding++] = plan->comparisons[i];
+		values[i] = (NullableDatum){value->constvalue, value->constisnull};
 	}
-	*count = count_touched_ranges(
-		ring, slices_begin(&ring->layout, comparisons, values, ndeciding, false));
+	*count =
+		ranges_select(ring, table_layout, plan->comparisons, values, plan->ncomparisons, selected);
 	return true;
 }
 
@@ -126,7 +116,7 @@ limit_ranges(const Ring *ring, const ScanPlan *plan)
 		const Comparison *comparison = &plan->comparisons[i];
 		Node *value = list_nth(plan->values, i);
 
-		if (comparison->use != USE_CHOICE || !decides_ranges(&ring->layout, comparison))
+		if (comparison->use == USE_BOUND || !ranges_depend_on(ring, comparison))
 			continue;
 		is_pruned = true;
 		if (comparison->test == TEST_ANY)
@@ -136,11 +126,11 @@ limit_ranges(const Ring *ring, const ScanPlan *plan)
 }
 
 static RangeCount
-count_ranges(const Ring *ring, const ScanPlan *plan)
+count_ranges(const Ring *ring, const KeyLayout *table_layout, const ScanPlan *plan)
 {
 	int count;
 
-	if (count_ranges_of_constants(ring, plan, &count))
+	if (count_ranges_of_constants(ring, table_layout, plan, &count))
 		return (RangeCount){count, true};
 
 	/* One partition is in one range, whichever that turns out to be. */
@@ -149,9 +139,11 @@ count_ranges(const Ring *ring, const ScanPlan *plan)
 }
 
 static void
-explain_ranges(const Ring *ring, const ScanPlan *plan, ExplainState *es)
+explain_ranges(Relation relation, const ScanSource *source, const ScanPlan *plan, ExplainState *es)
 {
-	RangeCount ranges = count_ranges(ring, plan);
+	const Ring *table_ring = wide_table_get(relation)->ring;
+	const Ring *ring = source->index ? source->index_ring : table_ring;
+	RangeCount ranges = count_ranges(ring, &table_ring->layout, plan);
 
 	if (es->format == EXPLAIN_FORMAT_TEXT)
 	{
@@ -180,35 +172,54 @@ explain_read_and_skipped(const char *label, int64 read, int64 skipped, ExplainSt
 }
 
 static void
-explain_work(const RowScan *rows, ExplainState *es)
+explain_counters(const ScanCounters *counters, int ranges_read, ExplainState *es)
 {
-	ScanCounters counters = {0};
+	ExplainPropertyInteger("Ranges Read", NULL, ranges_read, es);
+	explain_read_and_skipped("Runs", counters->runs_read, counters->runs_skipped, es);
+	explain_read_and_skipped("Blocks", counters->blocks_read, counters->blocks_skipped, es);
+	ExplainPropertyInteger("Columns Decoded", NULL, counters->columns_decoded, es);
+	ExplainPropertyInteger("Memtable Entries", NULL, counters->memtable_entries, es);
+	ExplainPropertyInteger("Tombstones", NULL, counters->tombstones, es);
+	ExplainPropertyInteger("Hidden Versions", NULL, counters->hidden_versions, es);
+}
 
-	if (rows != NULL)
-		counters = *row_scan_counters(rows);
-	else if (es->format == EXPLAIN_FORMAT_TEXT)
+static void
+explain_lookup(const IndexLookup *lookup, ExplainState *es)
+{
+	LookupCounters counters = lookup ? index_lookup_counters(lookup) : (LookupCounters){0};
+
+	explain_counters(&counters.index, counters.ranges_read, es);
+	ExplainPropertyInteger("Index Entries", NULL, counters.entries, es);
+	ExplainPropertyInteger("Stale Entries", NULL, counters.stale_entries, es);
+}
+
+static void
+explain_work(const ScanSource *source, ExplainState *es)
+{
+	if (source->rows == NULL && source->lookup == NULL && es->format == EXPLAIN_FORMAT_TEXT)
 		return;
 
-	ExplainPropertyInteger("Ranges Read", NULL, rows ? row_scan_ranges_read(rows) : 0, es);
-	explain_read_and_skipped("Runs", counters.runs_read, counters.runs_skipped, es);
-	explain_read_and_skipped("Blocks", counters.blocks_read, counters.blocks_skipped, es);
-	ExplainPropertyInteger("Columns Decoded", NULL, counters.columns_decoded, es);
-	ExplainPropertyInteger("Memtable Entries", NULL, counters.memtable_entries, es);
-	ExplainPropertyInteger("Tombstones", NULL, counters.tombstones, es);
-	ExplainPropertyInteger("Hidden Versions", NULL, counters.hidden_versions, es);
+	if (source->index != NULL)
+		explain_lookup(source->lookup, es);
+	else if (source->rows != NULL)
+		explain_counters(row_scan_counters(source->rows), row_scan_ranges_read(source->rows), es);
+	else
+		explain_counters(&(ScanCounters){0}, 0, es);
 }
 
 void
-explain_wide_scan(ScanState *node, const ScanPlan *plan, const RowScan *rows, List *ancestors,
+explain_wide_scan(ScanState *node, const ScanPlan *plan, const ScanSource *source, List *ancestors,
 				  ExplainState *es)
 {
 	Relation relation = node->ss_currentRelation;
 
+	if (source->index != NULL)
+		explain_index(source->index, plan->index_is_local, es);
 	explain_clauses(node, plan, ancestors, es);
 	if (plan->backward || es->format != EXPLAIN_FORMAT_TEXT)
 		ExplainPropertyText("Scan Direction", plan->backward ? "Backward" : "Forward", es);
 	explain_columns(RelationGetDescr(relation), plan->wanted, es);
-	explain_ranges(wide_table_get(relation)->ring, plan, es);
+	explain_ranges(relation, source, plan, es);
 	if (es->analyze)
-		explain_work(rows, es);
+		explain_work(source, es);
 }

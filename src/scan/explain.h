@@ -7,11 +7,21 @@
 
 #include "commands/explain.h"
 
+#include "index/lookup.h"
+#include "ring/ring.h"
 #include "scan/plan.h"
 #include "table/row_scan.h"
 
-/* "rows" is NULL if the scan never ran. */
-extern void explain_wide_scan(ScanState *node, const ScanPlan *plan, const RowScan *rows,
+/* What a scan reads through. Once it has run, it has either "rows" or "lookup". */
+typedef struct ScanSource
+{
+	Relation index; /* NULL if the table is read by its own key */
+	const Ring *index_ring;
+	RowScan *rows;
+	IndexLookup *lookup;
+} ScanSource;
+
+extern void explain_wide_scan(ScanState *node, const ScanPlan *plan, const ScanSource *source,
 							  List *ancestors, ExplainState *es);
 
 #endif

@@ -2,8 +2,8 @@
  * paths.c
  *	  The ways to scan a widecol table that the planner may choose from.
  *
- * A path always prunes by every clause that it has. Paths differ in their direction, and in the
- * other tables whose join clauses they have.
+ * A path always prunes by every clause that it has. Paths differ in the key that they read by, in
+ * their direction, and in the other tables whose join clauses they have.
  */
 #include "postgres.h"
 
@@ -25,7 +25,7 @@
 typedef struct ColumnSearch
 {
 	const ScanSubject *subject;
-	int attnum;
+	int position;
 } ColumnSearch;
 
 static void
@@ -38,10 +38,14 @@ add_scan_path(const ScanSubject *subject, const PathChoices *choices, const Prun
 	path->path.parent = subject->rel;
 	path->path.pathtarget = subject->rel->reltarget;
 	path->path.param_info = parameters;
-	path->path.parallel_safe = subject->rel->consider_parallel;
 	path->path.pathkeys = pathkeys;
-	path->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION;
-	plan_prepare_path(path, choices);
+	path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
+	if (subject->index == NULL)
+	{
+		path->path.parallel_safe = subject->rel->consider_parallel;
+		path->flags |= CUSTOMPATH_SUPPORT_BACKWARD_SCAN;
+	}
+	plan_prepare_path(path, choices, subject->index);
 	cost_wide_scan(&path->path, subject, pruning);
 	add_path(subject->rel, &path->path);
 }
@@ -56,11 +60,17 @@ prune_with(const ScanSubject *subject, const ParamPathInfo *parameters)
 	return pruning_from_clauses(subject, clauses);
 }
 
+/* What a path needs that takes no join clauses: only the tables that it refers to laterally. */
+static ParamPathInfo *
+least_parameters(const ScanSubject *subject)
+{
+	return get_baserel_parampathinfo(subject->root, subject->rel, subject->rel->lateral_relids);
+}
+
 static void
 add_plain_paths(const ScanSubject *subject, PathChoices choices)
 {
-	ParamPathInfo *parameters =
-		get_baserel_parampathinfo(subject->root, subject->rel, subject->rel->lateral_relids);
+	ParamPathInfo *parameters = least_parameters(subject);
 	Pruning pruning = prune_with(subject, parameters);
 	List *reversed = ordering_pathkeys(subject, &pruning, true);
 
@@ -78,9 +88,8 @@ member_is_column(PlannerInfo *root, RelOptInfo *rel, EquivalenceClass *class,
 				 EquivalenceMember *member, void *argument)
 {
 	const ColumnSearch *search = argument;
-	Var *var = expression_as_column(search->subject, member->em_expr);
 
-	return var != NULL && var->varattno == search->attnum;
+	return subject_key_position(search->subject, member->em_expr) == search->position;
 }
 
 static bool
@@ -102,7 +111,7 @@ key_join_clauses(const ScanSubject *subject)
 
 	for (int position = 0; rel->has_eclass_joins && position < subject->layout.ncolumns; position++)
 	{
-		ColumnSearch search = {subject, subject->layout.columns[position].attnum};
+		ColumnSearch search = {subject, position};
 
 		clauses = list_concat(
 			clauses, generate_implied_equalities_for_column(subject->root, rel, member_is_column,
@@ -179,11 +188,25 @@ add_join_paths(const ScanSubject *subject, const PathChoices *choices)
 	}
 }
 
+static void
+add_index_paths(const ScanSubject *table, const PathChoices *choices, IndexOptInfo *index)
+{
+	ScanSubject subject = subject_of_index(table, index);
+	ParamPathInfo *parameters = least_parameters(&subject);
+	Pruning pruning = prune_with(&subject, parameters);
+
+	/* A partial index may be worth reading whole. */
+	if (pruning.seeks != NIL || index->indpred != NIL)
+		add_scan_path(&subject, choices, &pruning, parameters, NIL);
+	add_join_paths(&subject, choices);
+}
+
 void
 paths_replace(const ScanSubject *subject, const RangeTblEntry *rte)
 {
 	RelOptInfo *rel = subject->rel;
 	PathChoices choices = {0};
+	ListCell *cell;
 
 	if (rte->tablesample != NULL)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -207,4 +230,6 @@ paths_replace(const ScanSubject *subject, const RangeTblEntry *rte)
 	}
 	add_plain_paths(subject, choices);
 	add_join_paths(subject, &choices);
+	foreach(cell, subject_usable_indexes(subject))
+		add_index_paths(subject, &choices, lfirst(cell));
 }

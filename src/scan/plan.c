@@ -26,7 +26,11 @@ enum
 	PRIVATE_BACKWARD,
 	PRIVATE_HANDLES,
 	PRIVATE_COLUMNS,
-	PRIVATE_COMPARISONS /* in a plan only */
+	PRIVATE_INDEX, /* a list of its OID, or NIL */
+
+	/* In a plan only. */
+	PRIVATE_COMPARISONS,
+	PRIVATE_INDEX_IS_LOCAL
 };
 
 /* custom_exprs has a list per ClauseGroup, and then the values. */
@@ -66,7 +70,7 @@ bytes_of(const Const *constant)
  * it. It does keep the returned columns, since the planner later overwrites the rel's target.
  */
 void
-plan_prepare_path(CustomPath *path, const PathChoices *choices)
+plan_prepare_path(CustomPath *path, const PathChoices *choices, const IndexOptInfo *index)
 {
 	List *returned = NIL;
 	int member = -1;
@@ -75,8 +79,8 @@ plan_prepare_path(CustomPath *path, const PathChoices *choices)
 		returned = lappend_int(returned, member);
 
 	path->methods = &wide_path_methods;
-	path->custom_private =
-		list_make3(makeBoolean(choices->backward), makeInteger(choices->handles), returned);
+	path->custom_private = list_make4(makeBoolean(choices->backward), makeInteger(choices->handles),
+									  returned, index ? list_make1_oid(index->indexoid) : NIL);
 }
 
 static Const *
@@ -113,17 +117,19 @@ pack_comparisons(List *conditions)
 }
 
 static ClauseGroup
-group_of(const KeyLayout *layout, const Condition *condition)
+group_of(const ScanSubject *subject, const Condition *condition)
 {
 	int position = condition->comparison.position;
 
+	if (subject->index != NULL)
+		return condition->comparison.use == USE_ROUTE ? CLAUSES_PARTITION : CLAUSES_INDEX;
 	if (position == POSITION_TOKEN)
 		return CLAUSES_TOKEN;
-	return position < layout->npartition ? CLAUSES_PARTITION : CLAUSES_CLUSTERING;
+	return position < subject->layout.npartition ? CLAUSES_PARTITION : CLAUSES_CLUSTERING;
 }
 
 static List *
-pack_expressions(const KeyLayout *layout, List *conditions)
+pack_expressions(const ScanSubject *subject, List *conditions)
 {
 	List *groups[CLAUSE_GROUPS] = {NIL};
 	List *values = NIL;
@@ -132,14 +138,29 @@ pack_expressions(const KeyLayout *layout, List *conditions)
 	foreach(cell, conditions)
 	{
 		Condition *condition = lfirst(cell);
-		List **group = &groups[group_of(layout, condition)];
+		List **group = &groups[group_of(subject, condition)];
 
 		values = lappend(values, condition->value);
-		if (condition->comparison.use == USE_CHOICE || condition->comparison.use == USE_BOUND)
+		if (condition->comparison.use != USE_ZONE && condition->comparison.use != USE_BOUND_TAIL)
 			*group = list_append_unique_ptr(*group, condition->source->clause);
 	}
-	return list_make4(groups[CLAUSES_TOKEN], groups[CLAUSES_PARTITION], groups[CLAUSES_CLUSTERING],
-					  values);
+	return list_make5(groups[CLAUSES_TOKEN], groups[CLAUSES_PARTITION], groups[CLAUSES_CLUSTERING],
+					  groups[CLAUSES_INDEX], values);
+}
+
+static ScanSubject
+subject_of_path(const ScanSubject *table, const CustomPath *path)
+{
+	List *index_ids = list_nth(path->custom_private, PRIVATE_INDEX);
+	ListCell *cell;
+
+	foreach(cell, table->rel->indexlist)
+	{
+		if (list_member_oid(index_ids, lfirst_node(IndexOptInfo, cell)->indexoid))
+			return subject_of_index(table, lfirst(cell));
+	}
+	Assert(index_ids == NIL);
+	return *table;
 }
 
 static Plan *
@@ -147,7 +168,8 @@ plan_from_path(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist
 			   List *children)
 {
 	Relation relation = table_open(planner_rt_fetch(rel->relid, root)->relid, NoLock);
-	ScanSubject subject = scan_subject(root, rel, relation);
+	ScanSubject table = scan_subject(root, rel, relation);
+	ScanSubject subject = subject_of_path(&table, path);
 	Pruning pruning = pruning_from_clauses(&subject, clauses);
 	List *filter = extract_actual_clauses(pruning.filter, false);
 	List *chosen = path->custom_private;
@@ -158,11 +180,17 @@ plan_from_path(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist
 	scan->scan.scanrelid = rel->relid;
 	scan->flags = path->flags;
 	scan->methods = &wide_scan_methods;
-	scan->custom_exprs = pack_expressions(&subject.layout, pruning.conditions);
+	scan->custom_exprs = pack_expressions(&subject, pruning.conditions);
 	scan->custom_private =
-		list_make4(list_nth(chosen, PRIVATE_BACKWARD), list_nth(chosen, PRIVATE_HANDLES),
+		list_make5(list_nth(chosen, PRIVATE_BACKWARD), list_nth(chosen, PRIVATE_HANDLES),
 				   pack_wanted(&subject, list_nth(chosen, PRIVATE_COLUMNS), filter),
-				   pack_comparisons(pruning.conditions));
+				   list_nth(chosen, PRIVATE_INDEX), pack_comparisons(pruning.conditions));
+	scan->custom_private =
+		lappend(scan->custom_private, makeBoolean(subject_is_local_index(&subject)));
+
+	/* A change to the index alone must invalidate the plan too. */
+	root->glob->relationOids =
+		list_concat(root->glob->relationOids, list_nth(chosen, PRIVATE_INDEX));
 
 	table_close(relation, NoLock);
 	return &scan->scan.plan;
@@ -171,10 +199,13 @@ plan_from_path(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist
 ScanPlan
 plan_read(const CustomScan *scan)
 {
+	List *index_ids = list_nth(scan->custom_private, PRIVATE_INDEX);
 	ScanPlan plan = {
 		.backward = boolVal(list_nth(scan->custom_private, PRIVATE_BACKWARD)),
 		.handles = intVal(list_nth(scan->custom_private, PRIVATE_HANDLES)),
 		.wanted = bytes_of(list_nth(scan->custom_private, PRIVATE_COLUMNS)),
+		.index_id = index_ids ? linitial_oid(index_ids) : InvalidOid,
+		.index_is_local = boolVal(list_nth(scan->custom_private, PRIVATE_INDEX_IS_LOCAL)),
 		.comparisons = bytes_of(list_nth(scan->custom_private, PRIVATE_COMPARISONS)),
 		.values = list_nth(scan->custom_exprs, EXPRESSIONS_VALUES),
 	};

@@ -24,10 +24,11 @@ typedef enum ClauseGroup
 {
 	CLAUSES_TOKEN,
 	CLAUSES_PARTITION,
-	CLAUSES_CLUSTERING
+	CLAUSES_CLUSTERING,
+	CLAUSES_INDEX
 } ClauseGroup;
 
-#define CLAUSE_GROUPS (CLAUSES_CLUSTERING + 1)
+#define CLAUSE_GROUPS (CLAUSES_INDEX + 1)
 
 /* Borrows from the CustomScan. */
 typedef struct ScanPlan
@@ -35,6 +36,9 @@ typedef struct ScanPlan
 	bool backward;
 	HandleUse handles;
 	const bool *wanted; /* a flag per attribute */
+
+	Oid index_id; /* InvalidOid if the table is read by its own key */
+	bool index_is_local;
 
 	int ncomparisons;
 	const Comparison *comparisons;
@@ -46,8 +50,9 @@ typedef struct ScanPlan
 
 extern const CustomScanMethods wide_scan_methods;
 
-/* Gives a path its methods and private data. */
-extern void plan_prepare_path(CustomPath *path, const PathChoices *choices);
+/* Gives a path its methods and private data. "index" is NULL for the table's own key. */
+extern void plan_prepare_path(CustomPath *path, const PathChoices *choices,
+							  const IndexOptInfo *index);
 
 extern ScanPlan plan_read(const CustomScan *scan);
 

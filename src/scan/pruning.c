@@ -72,7 +72,7 @@ choose_values(Pruning *pruning, const ScanSubject *subject, List *conditions)
 			break;
 		nslices *= count_values(choices[nchosen]);
 	}
-	if (subject->layout.npartition == 0 || nchosen < subject->layout.npartition)
+	if (nchosen < subject->layout.npartition)
 		return;
 
 	pruning->nchosen = nchosen;
@@ -88,20 +88,20 @@ choose_values(Pruning *pruning, const ScanSubject *subject, List *conditions)
 
 /* A column's values are in order only among keys that agree on all that comes before it. */
 static bool
-can_bound(const Pruning *pruning, const Comparison *comparison)
+can_bound(const Pruning *pruning, const KeyLayout *layout, const Comparison *comparison)
 {
 	if (comparison->test == TEST_ANY || comparison->position == POSITION_OUTSIDE_KEY)
 		return false;
 	return comparison->position == POSITION_TOKEN ||
-		   (pruning->nchosen > 0 && comparison->position <= pruning->nchosen);
+		   (pruning->nchosen >= layout->npartition && comparison->position <= pruning->nchosen);
 }
 
 static void
-put_to_use(Pruning *pruning, Condition *condition)
+put_to_use(Pruning *pruning, const ScanSubject *subject, Condition *condition)
 {
 	Comparison *comparison = &condition->comparison;
 
-	if (comparison->use == USE_CHOICE || can_bound(pruning, comparison))
+	if (comparison->use == USE_CHOICE || can_bound(pruning, &subject->layout, comparison))
 	{
 		if (comparison->use != USE_CHOICE)
 			comparison->use = USE_BOUND;
@@ -110,17 +110,42 @@ put_to_use(Pruning *pruning, Condition *condition)
 		if (condition->exact)
 			pruning->filter = list_delete_ptr(pruning->filter, condition->source);
 	}
-	else if (zones_can_apply(comparison))
+	else if (subject->index == NULL && zones_can_apply(comparison))
 	{
 		comparison->use = USE_ZONE;
 		pruning->conditions = lappend(pruning->conditions, condition);
 	}
 }
 
+/*
+ * A local index need only be asked where the table's partitions are. Other partitions share those
+ * ranges, so the clauses stay in the filter.
+ */
+static void
+route_by_partitions(Pruning *pruning, const ScanSubject *subject, List *clauses)
+{
+	Pruning table = pruning_from_clauses(subject->table, clauses);
+	ListCell *cell;
+
+	pruning->fanout =
+		table.nchosen > 0 ? Min(table.npartitions, subject->nranges) : subject->nranges;
+	foreach(cell, table.conditions)
+	{
+		Condition *condition = lfirst(cell);
+
+		if (condition->comparison.use == USE_CHOICE &&
+			condition->comparison.position < subject->table->layout.npartition)
+		{
+			condition->comparison.use = USE_ROUTE;
+			pruning->conditions = lappend(pruning->conditions, condition);
+		}
+	}
+}
+
 Pruning
 pruning_from_clauses(const ScanSubject *subject, List *clauses)
 {
-	Pruning pruning = {.filter = list_copy(clauses), .npartitions = 1, .nslices = 1};
+	Pruning pruning = {.filter = list_copy(clauses), .npartitions = 1, .nslices = 1, .fanout = 1};
 	List *conditions = NIL;
 	ListCell *cell;
 
@@ -129,6 +154,8 @@ pruning_from_clauses(const ScanSubject *subject, List *clauses)
 
 	choose_values(&pruning, subject, conditions);
 	foreach(cell, conditions)
-		put_to_use(&pruning, lfirst(cell));
+		put_to_use(&pruning, subject, lfirst(cell));
+	if (subject_is_local_index(subject))
+		route_by_partitions(&pruning, subject, clauses);
 	return pruning;
 }

@@ -20,6 +20,9 @@ typedef struct Pruning
 	/* Estimates of how many combinations the listed values make. */
 	double npartitions;
 	double nslices;
+
+	/* In how many ranges each slice is looked for. More than one only in a local index. */
+	double fanout;
 } Pruning;
 
 /* How many columns are chosen, and which are fixed, does not depend on the clauses' order. */

@@ -27,7 +27,7 @@ skip_index_costing(PlannerInfo *root, IndexPath *path, double loop_count, Cost *
 	*pages = 0;
 }
 
-/* The index stores nothing. The planner may still prove uniqueness by it, but must not read it. */
+/* The btree stores nothing. Core may still prove uniqueness by it, but must not read it. */
 static void
 make_index_unreadable(IndexOptInfo *index)
 {

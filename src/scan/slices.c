@@ -343,7 +343,8 @@ build_prefix(Slices *slices)
 	if (slices->nwheels == 0)
 		return;
 
-	key_append_token(&slices->prefix, current_token(slices));
+	if (slices->layout->npartition > 0)
+		key_append_token(&slices->prefix, current_token(slices));
 	for (int position = 0; position < slices->nwheels; position++)
 	{
 		const KeyCut *encoded = &current_choice(slices, position)->encoded;

@@ -2,7 +2,8 @@
  * slices.h
  *	  Steps through the slices of the key space that a scan's comparisons leave.
  *
- * The slices do not overlap, and those of one partition come in key order.
+ * The slices do not overlap, and those of one partition come in key order. Those of a local
+ * index, which has no partition columns, leave the token out.
  */
 #ifndef WIDECOL_SLICES_H
 #define WIDECOL_SLICES_H
