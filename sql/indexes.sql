@@ -72,7 +72,7 @@ VACUUM members;
 SELECT pg_relation_size('members_pkey') / current_setting('block_size')::int AS pages;
 ALTER TABLE members SET (partition_key = 'id');
 VACUUM FULL members;
-ALTER TABLE members ALTER email TYPE varchar(40);
+ALTER TABLE members ALTER email TYPE varchar(40), ALTER age TYPE bigint;
 INSERT INTO members VALUES (1, -5, 'm10');
 SELECT * FROM widecol.verify('members');
 SELECT pg_get_indexdef('by_age'::regclass);

@@ -4,19 +4,16 @@
 CREATE TABLE t (k int PRIMARY KEY, v int) USING widecol;
 INSERT INTO t VALUES (1, 1);
 
-CREATE INDEX ON t (v);
-CREATE INDEX CONCURRENTLY ON t (v);
-ALTER TABLE t ADD UNIQUE (v);
-REINDEX TABLE CONCURRENTLY t;
+CREATE INDEX CONCURRENTLY ON t USING hash (v);
 \echo :SQLSTATE
 SELECT indexrelid::regclass FROM pg_index WHERE indrelid = 't'::regclass;
 CREATE TABLE refused (k int PRIMARY KEY DEFERRABLE) USING widecol;
 
 -- An index may also come from a parent, or from the table's time as a heap.
 CREATE TABLE parent (k int) PARTITION BY LIST (k);
-CREATE INDEX ON parent (k);
+CREATE INDEX ON parent USING brin (k);
 CREATE TABLE refused PARTITION OF parent DEFAULT USING widecol;
-CREATE TABLE indexed (k int UNIQUE) USING heap;
+CREATE TABLE indexed (k int UNIQUE DEFERRABLE) USING heap;
 ALTER TABLE indexed SET ACCESS METHOD widecol;
 
 CREATE MATERIALIZED VIEW refused USING widecol WITH (partition_key = 'v') AS TABLE t;

@@ -17,6 +17,7 @@
 #include "ddl/database.h"
 #include "ddl/hooks.h"
 #include "ddl/key_column.h"
+#include "ddl/index_scope.h"
 #include "ddl/revision.h"
 #include "worker/delegate.h"
 
@@ -79,11 +80,12 @@ dispatch(UtilityCall *call)
 
 	if (create_table_is_ours(statement))
 		new_table = create_table_prepare(writable_statement(call));
-	else if (create_index_has_scope(statement))
-		new_index_scope = create_index_take_scope((IndexStmt *) writable_statement(call));
 	else if (IsA(statement, AlterTableStmt) && !XactReadOnly &&
 			 alter_table_may_be_ours((AlterTableStmt *) statement))
 		alter_table_prepare((AlterTableStmt *) writable_statement(call));
+
+	if (index_scope_is_at_stake(statement))
+		index_scope_take(writable_statement(call));
 
 	if (OidIsValid(database))
 		run_without_workers(call, database);
@@ -99,7 +101,7 @@ process_utility(PlannedStmt *plan, const char *text, bool read_only_tree,
 	UtilityCall call = {plan,   text,        read_only_tree, context,
 						params, environment, receiver,       completion};
 	NewTable *outer_new_table = new_table;
-	DefElem *outer_index_scope = new_index_scope;
+	List *outer_scopes = pending_scopes;
 	bool own_scope = context != PROCESS_UTILITY_SUBCOMMAND;
 	RevisionScope scope;
 
@@ -108,13 +110,13 @@ process_utility(PlannedStmt *plan, const char *text, bool read_only_tree,
 	PG_TRY();
 	{
 		new_table = NULL;
-		new_index_scope = NULL;
+		pending_scopes = NIL;
 		dispatch(&call);
 	}
 	PG_FINALLY();
 	{
 		new_table = outer_new_table;
-		new_index_scope = outer_index_scope;
+		pending_scopes = outer_scopes;
 		if (own_scope)
 			revision_scope_leave(&scope);
 	}

@@ -11,6 +11,7 @@
 
 #include "index/build.h"
 #include "index/holder.h"
+#include "index/secondary.h"
 #include "table/row_scan.h"
 #include "table/versions.h"
 
@@ -29,7 +30,7 @@ columns_of(const IndexState *state)
 {
 	bool *wanted = palloc0(RelationGetDescr(state->table)->natts);
 
-	index_state_mark_columns(state, wanted);
+	secondary_mark_columns(state->table, state->storage.relation, wanted);
 	return wanted;
 }
 

@@ -39,7 +39,7 @@ index_lookup_begin(Relation table, Relation index, Snapshot snapshot, const bool
 
 	lookup->state = index_state_open(table, index);
 	if (needed != NULL)
-		index_state_mark_columns(lookup->state, needed);
+		secondary_mark_columns(table, index, needed);
 	lookup->rows = row_scan_begin(table, snapshot, needed, handles);
 	initStringInfo(&lookup->low);
 	initStringInfo(&lookup->high);

@@ -32,7 +32,7 @@ extern bool index_lookup_next(IndexLookup *lookup, TupleTableSlot *slot);
 typedef struct LookupCounters
 {
 	ScanCounters index; /* of the index's trees */
-	int ranges_read;	/* different ones */
+	int ranges_read;    /* different ones */
 	int64 entries;
 	int64 stale_entries; /* whose row is gone, unseen, or has other values */
 } LookupCounters;

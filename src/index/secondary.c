@@ -7,6 +7,7 @@
 #include "catalog/pg_am.h"
 #include "catalog/pg_opfamily.h"
 #include "commands/defrem.h"
+#include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
@@ -24,13 +25,31 @@ secondary_column_of(Relation index, int table_attnum)
 	return -1;
 }
 
-static bool
-holds_partition_key(Relation index, const KeyLayout *table_layout)
+void
+secondary_mark_columns(Relation table, Relation index, bool *flags)
 {
-	for (int i = 0; i < table_layout->npartition; i++)
-		if (secondary_column_of(index, table_layout->columns[i].attnum) < 0)
-			return false;
-	return table_layout->npartition > 0;
+	Bitmapset *used = NULL;
+
+	pull_varattnos(
+		(Node *) list_make2(RelationGetIndexExpressions(index), RelationGetIndexPredicate(index)),
+		1, &used);
+	column_flags_add(RelationGetDescr(table), used, flags);
+	for (int i = 0; i < IndexRelationGetNumberOfAttributes(index); i++)
+		if (index->rd_index->indkey.values[i] != InvalidAttrNumber)
+			flags[index->rd_index->indkey.values[i] - 1] = true;
+}
+
+bool
+secondary_must_be_global(Relation table, Relation index)
+{
+	const KeyLayout *layout = &wide_table_get(table)->ring->layout;
+
+	if (!index->rd_index->indisunique)
+		return false;
+	for (int i = 0; i < layout->npartition; i++)
+		if (secondary_column_of(index, layout->columns[i].attnum) < 0)
+			return true;
+	return layout->npartition == 0;
 }
 
 bool
@@ -43,13 +62,12 @@ secondary_scope_is_global(const char *scope)
 	return pg_strcasecmp(scope, "global") == 0;
 }
 
-/* Equal keys of a unique index must meet in one range, whatever its option says. */
 static bool
-should_be_global(Relation index, const KeyLayout *table_layout)
+should_be_global(Relation table, Relation index)
 {
 	ListCell *cell;
 
-	if (index->rd_index->indisunique && !holds_partition_key(index, table_layout))
+	if (secondary_must_be_global(table, index))
 		return true;
 	foreach(cell, options_read(index).others)
 	{
@@ -76,10 +94,10 @@ check_operator_family(Relation index, int column, Oid type)
 }
 
 static KeyLayout
-plan_layout(Relation index, const KeyLayout *table_layout)
+plan_layout(Relation table, Relation index)
 {
 	TupleDesc descriptor = tree_descriptor(index);
-	KeyLayout layout = {.npartition = should_be_global(index, table_layout)};
+	KeyLayout layout = {.npartition = should_be_global(table, index)};
 
 	if (descriptor->natts > MAX_KEY_COLUMNS)
 		ereport(ERROR, (errcode(ERRCODE_TOO_MANY_COLUMNS),
@@ -101,14 +119,12 @@ Ring *
 secondary_ring(Relation table, Relation index)
 {
 	Ring *ring = ring_read(index);
-	const Ring *table_ring;
 	KeyLayout layout;
 
 	if (ring != NULL)
 		return ring;
-	table_ring = wide_table_get(table)->ring;
-	layout = plan_layout(index, &table_ring->layout);
-	return ring_plan(&layout, (int) table_ring->nranges);
+	layout = plan_layout(table, index);
+	return ring_plan(&layout, (int) wide_table_get(table)->ring->nranges);
 }
 
 List *

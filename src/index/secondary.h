@@ -38,6 +38,12 @@ extern void index_check_kind(Relation table, Oid access_method, Form_pg_index in
 /* Raises an error for a value that the option does not take. */
 extern bool secondary_scope_is_global(const char *scope);
 
+/* Equal keys of a unique index must meet in one range, whatever its option says. */
+extern bool secondary_must_be_global(Relation table, Relation index);
+
+/* Sets the flag of each of the table's attributes that the index depends on. */
+extern void secondary_mark_columns(Relation table, Relation index, bool *flags);
+
 /* Which of the index's key columns, from 0, is this column of the table; or -1. */
 extern int secondary_column_of(Relation index, int table_attnum);
 

@@ -4,10 +4,8 @@
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
 #include "catalog/index.h"
 #include "executor/executor.h"
-#include "optimizer/optimizer.h"
 #include "utils/snapmgr.h"
 
 #include "index/secondary.h"
@@ -68,20 +66,6 @@ index_state_find_ring(IndexState *state)
 			state->storage.ring = stored;
 	}
 	return ring_is_stored(state->storage.ring);
-}
-
-void
-index_state_mark_columns(const IndexState *state, bool *wanted)
-{
-	TupleDesc descriptor = RelationGetDescr(state->table);
-	Bitmapset *used = NULL;
-
-	pull_varattnos((Node *) list_make2(state->info->ii_Expressions, state->info->ii_Predicate), 1,
-				   &used);
-	for (int i = 0; i < state->info->ii_NumIndexAttrs; i++)
-		if (state->info->ii_IndexAttrNumbers[i] != InvalidAttrNumber)
-			wanted[state->info->ii_IndexAttrNumbers[i] - 1] = true;
-	column_flags_add(descriptor, used, wanted);
 }
 
 bool

@@ -41,9 +41,6 @@ extern void index_state_close(IndexState *state);
 /* Whether anything was ever written to the index, even since it was opened. */
 extern bool index_state_find_ring(IndexState *state);
 
-/* Sets the flag of each of the table's attributes that the index depends on. */
-extern void index_state_mark_columns(const IndexState *state, bool *wanted);
-
 /* Sets "values" and "nulls". False if a partial index leaves the row out. */
 extern bool index_state_evaluate(IndexState *state, TupleTableSlot *row);
 

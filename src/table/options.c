@@ -12,6 +12,7 @@
 #include "commands/defrem.h"
 #include "nodes/makefuncs.h"
 #include "parser/parse_relation.h"
+#include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/guc.h"
@@ -275,6 +276,7 @@ options_write(Relation relation, const TableOptions *options)
 {
 	HeapTuple tuple = copy_class_tuple(relation);
 	Datum array = options_array(definitions_of(options));
+	ItemPointerData place = tuple->t_self;
 	int column = Anum_pg_class_reloptions;
 	bool isnull = array == (Datum) 0;
 	Relation catalog;
@@ -283,9 +285,13 @@ options_write(Relation relation, const TableOptions *options)
 		return;
 
 	catalog = table_open(RelationRelationId, RowExclusiveLock);
+
+	/* This keeps out updates in place, which a lock on an index alone does not. */
+	LockTuple(catalog, &place, ExclusiveLock);
 	tuple =
 		heap_modify_tuple_by_cols(tuple, RelationGetDescr(catalog), 1, &column, &array, &isnull);
 	CatalogTupleUpdate(catalog, &tuple->t_self, tuple);
+	UnlockTuple(catalog, &place, ExclusiveLock);
 	table_close(catalog, RowExclusiveLock);
 	CommandCounterIncrement();
 }

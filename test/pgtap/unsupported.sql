@@ -1,19 +1,16 @@
 -- What is not built yet says so, and leaves the table as it was.
 BEGIN;
-SELECT plan(17);
+SELECT plan(14);
 
 CREATE TABLE t (id int PRIMARY KEY, name text, at timestamptz) USING widecol;
 INSERT INTO t VALUES (1, 'one');
 
 SELECT throws_ok(statement, '0A000', NULL, statement)
 FROM unnest(ARRAY[
-    'CREATE INDEX ON t (name)',
-    'CREATE UNIQUE INDEX ON t (name)',
     'CREATE INDEX ON t USING hash (name)',
     'CREATE INDEX ON t USING brin (at)',
-    'ALTER TABLE t ADD UNIQUE (name)',
     'ALTER TABLE t ADD EXCLUDE (name WITH =)',
-    'CREATE TABLE u (id int PRIMARY KEY, name text UNIQUE) USING widecol',
+    'CREATE TABLE u (id int PRIMARY KEY, name text UNIQUE DEFERRABLE) USING widecol',
     'CREATE TABLE u (id int PRIMARY KEY DEFERRABLE) USING widecol',
     $$CREATE MATERIALIZED VIEW v USING widecol WITH (partition_key = 'name') AS TABLE t$$,
     'SELECT * FROM t TABLESAMPLE SYSTEM (50)',
@@ -22,9 +19,9 @@ FROM unnest(ARRAY[
     $$CREATE TABLE u (id int PRIMARY KEY) USING widecol WITH (ttl = '1 day')$$,
     $$ALTER TABLE t SET (ttl_column = 'at')$$]) statement;
 
-CREATE TABLE indexed (id int PRIMARY KEY, name text UNIQUE) USING heap;
+CREATE TABLE indexed (id int PRIMARY KEY, name text UNIQUE DEFERRABLE) USING heap;
 SELECT throws_ok('ALTER TABLE indexed SET ACCESS METHOD widecol', '0A000', NULL,
-    'converting a table that has a second index');
+    'converting a table that has a deferrable key');
 
 SELECT results_eq('SELECT id, name FROM t', $$VALUES (1, 'one')$$, 'the table is as it was');
 SELECT is_empty($$SELECT * FROM widecol.verify('t')$$, 'and sound');

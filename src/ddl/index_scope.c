@@ -1,0 +1,180 @@
+/*
+ * index_scope.c
+ *	  Carries an index's scope past btree's checks.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "access/xact.h"
+#include "catalog/namespace.h"
+#include "commands/defrem.h"
+#include "commands/tablecmds.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "base/access_method.h"
+#include "ddl/create_table.h"
+#include "ddl/index_scope.h"
+#include "index/secondary.h"
+#include "table/options.h"
+
+typedef struct PendingScope
+{
+	const char *index_name; /* NULL for whatever index comes */
+	DefElem *scope;
+} PendingScope;
+
+List *pending_scopes;
+
+static DefElem *
+find_scope(List *options)
+{
+	ListCell *cell;
+
+	foreach(cell, options)
+	{
+		DefElem *option = lfirst(cell);
+
+		if (option->defnamespace == NULL && strcmp(option->defname, OPTION_SCOPE) == 0)
+			return option;
+	}
+	return NULL;
+}
+
+/* With no lock: if the name comes to mean a heap table, its index does without the option. */
+static bool
+names_wide_table(const RangeVar *name)
+{
+	HeapTuple tuple =
+		SearchSysCache1(RELOID, ObjectIdGetDatum(RangeVarGetRelid(name, NoLock, true)));
+	Oid method;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	method = ((Form_pg_class) GETSTRUCT(tuple))->relam;
+	ReleaseSysCache(tuple);
+	return OidIsValid(method) && access_method_is_ours(get_am_name(method));
+}
+
+static List *
+retyped_columns(const AlterTableStmt *statement)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach(cell, statement->cmds)
+	{
+		const AlterTableCmd *command = lfirst(cell);
+
+		if (command->subtype == AT_AlterColumnType)
+			names = lappend(names, command->name);
+	}
+	return names;
+}
+
+bool
+index_scope_is_at_stake(Node *statement)
+{
+	const IndexStmt *create = (const IndexStmt *) statement;
+	const AlterTableStmt *alter = (const AlterTableStmt *) statement;
+
+	if (IsA(statement, AlterTableStmt))
+		return !XactReadOnly && retyped_columns(alter) != NIL && names_wide_table(alter->relation);
+	return IsA(statement, IndexStmt) && !create->primary && find_scope(create->options) != NULL &&
+		   names_wide_table(create->relation);
+}
+
+static void
+take_scope(List **options, const char *index_name)
+{
+	PendingScope *pending = palloc(sizeof(PendingScope));
+
+	*pending = (PendingScope){index_name, find_scope(*options)};
+	secondary_scope_is_global(defGetString(pending->scope));
+	*options = list_delete_ptr(*options, pending->scope);
+	pending_scopes = lappend(pending_scopes, pending);
+}
+
+static bool
+depends_on_any(Relation table, Relation index, List *column_names)
+{
+	bool *used = palloc0(RelationGetDescr(table)->natts);
+	ListCell *cell;
+
+	secondary_mark_columns(table, index, used);
+	foreach(cell, column_names)
+	{
+		int attnum = get_attnum(RelationGetRelid(table), lfirst(cell));
+
+		if (attnum > 0 && used[attnum - 1])
+			return true;
+	}
+	return false;
+}
+
+static void
+take_from_retyped_indexes(AlterTableStmt *statement)
+{
+	Oid table_id = AlterTableLookupRelation(statement, AccessExclusiveLock);
+	Relation table = OidIsValid(table_id) ? try_table_open(table_id, NoLock) : NULL;
+	ListCell *cell;
+
+	if (table == NULL)
+		return;
+	foreach(cell, secondary_index_list(table))
+	{
+		Relation index = index_open(lfirst_oid(cell), AccessExclusiveLock);
+		TableOptions options = options_read(index);
+
+		if (find_scope(options.others) != NULL &&
+			depends_on_any(table, index, retyped_columns(statement)))
+		{
+			take_scope(&options.others, pstrdup(RelationGetRelationName(index)));
+			options_write(index, &options);
+		}
+		index_close(index, NoLock);
+	}
+	table_close(table, NoLock);
+}
+
+void
+index_scope_take(Node *statement)
+{
+	if (IsA(statement, IndexStmt))
+		take_scope(&((IndexStmt *) statement)->options, NULL);
+	else
+		take_from_retyped_indexes((AlterTableStmt *) statement);
+}
+
+static void
+write_scope(Relation table, Relation index, DefElem *scope)
+{
+	TableOptions options;
+
+	CommandCounterIncrement();
+	options = options_read(index);
+	options_set(&options, list_make1(scope));
+	options_write(index, &options);
+	if (!secondary_scope_is_global(defGetString(scope)) && secondary_must_be_global(table, index))
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("a unique index cannot be local unless it holds the whole partition key"),
+				 errhint("Leave out the option \"%s\".", OPTION_SCOPE)));
+}
+
+void
+index_scope_restore(Relation table, Relation index)
+{
+	ListCell *cell;
+
+	foreach(cell, pending_scopes)
+	{
+		const PendingScope *pending = lfirst(cell);
+
+		if (pending->index_name == NULL ||
+			strcmp(pending->index_name, RelationGetRelationName(index)) == 0)
+			write_scope(table, index, pending->scope);
+	}
+}
