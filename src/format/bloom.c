@@ -11,7 +11,7 @@
 #include "format/key.h"
 
 #define FILTER_BYTES (BLOOM_BLOCK_BYTES - PIECE_TRAILER_BYTES)
-#define FILTER_BITS (FILTER_BYTES * 8)
+#define FILTER_BITS ((uint64) FILTER_BYTES * 8)
 #define BITS_PER_PARTITION 10
 #define PROBES 6
 
@@ -29,7 +29,7 @@ static int
 next_bit(uint64 *state)
 {
 	*state *= HASH_MULTIPLIER;
-	return (int) (((*state >> 32) * (uint64) FILTER_BITS) >> 32);
+	return (int) (((*state >> 32) * FILTER_BITS) >> 32);
 }
 
 uint64

@@ -12,7 +12,7 @@
 
 #include "table/handle_store.h"
 
-#define WINDOW_BYTES (2 * MAX_STORE_RECORD)
+#define WINDOW_BYTES ((size_t) 2 * MAX_STORE_RECORD)
 #define MAX_TAIL_BYTES (256L * 1024 * 1024)
 
 typedef struct Store
