@@ -18,6 +18,9 @@
 #define BLOCK_ENTRIES 512
 #define BLOCK_VALUE_BYTES ((size_t) 16 * 1024)
 
+/* An index is read by key alone, and all of its columns are decoded at each seek. */
+#define INDEX_BLOCK_VALUE_BYTES ((size_t) 3 * 1024)
+
 #define WRITE_PAGES 24
 
 struct RunWriter
@@ -29,6 +32,7 @@ struct RunWriter
 	StringInfoData unwritten; /* bytes that follow the stream's */
 
 	BlockBuilder block;
+	size_t block_value_bytes;
 	MemoryContext block_context;
 	StringInfoData block_first;
 	IndexBuilder index;
@@ -73,6 +77,8 @@ run_writer_create(const Tree *tree, Output output, uint64 expected_length, uint6
 	writer->tree = *tree;
 	writer->output = output;
 	writer->expected_length = expected_length;
+	writer->block_value_bytes =
+		tree->relation->rd_index ? INDEX_BLOCK_VALUE_BYTES : BLOCK_VALUE_BYTES;
 	writer->run.bounds = EMPTY_CLUSTERING_BOUNDS;
 	initStringInfo(&writer->unwritten);
 	initStringInfo(&writer->block_first);
@@ -108,7 +114,7 @@ run_writer_add(RunWriter *writer, const Entry *entry, bool continues)
 	uint64 hash = bloom_hash(entry->position->data);
 
 	if (writer->block.nentries == BLOCK_ENTRIES ||
-		(writer->block.value_bytes >= BLOCK_VALUE_BYTES && writer->block.nentries > 0))
+		(writer->block.value_bytes >= writer->block_value_bytes && writer->block.nentries > 0))
 		write_block(writer);
 	if (writer->block.nentries == 0)
 		position_save(&writer->block_first, entry->position);
