@@ -105,6 +105,43 @@ CREATE INDEX shifted ON churn (shifty(k));
 CREATE OR REPLACE FUNCTION shifty(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN -$1; END';
 SELECT problem FROM widecol.verify('churn');
 
+-- VACUUM does not try an expression on a dead version from before the index.
+CREATE TABLE parsed (k int PRIMARY KEY, x text) USING widecol WITH (token_ranges = 1);
+INSERT INTO parsed SELECT g, CASE g WHEN 1 THEN 'abc' ELSE '0' END FROM generate_series(1, 1000) g;
+VACUUM parsed;
+UPDATE parsed SET x = '1' WHERE k = 1;
+CREATE INDEX CONCURRENTLY ON parsed ((x::int)) WHERE k < 100;
+UPDATE parsed SET x = '2' WHERE k = 1;
+SELECT pg_stat_force_next_flush();
+VACUUM parsed;
+SELECT k FROM parsed WHERE x::int = 2 AND k < 100;
+
+-- An index that failed to build does not stop a rewrite.
+CREATE UNIQUE INDEX CONCURRENTLY ON parsed (x);
+VACUUM FULL parsed;
+DROP TABLE parsed;
+
+-- ON COMMIT rebuilds an index with no snapshot.
+CREATE FUNCTION queried() RETURNS int IMMUTABLE LANGUAGE plpgsql
+	AS 'BEGIN RETURN (SELECT count(*) FROM pg_am WHERE false); END';
+CREATE TEMP TABLE fleeting (k int PRIMARY KEY) USING widecol ON COMMIT DELETE ROWS;
+CREATE INDEX ON fleeting ((k + queried()));
+INSERT INTO fleeting VALUES (1);
+TABLE fleeting;
+DROP TABLE fleeting;
+DROP FUNCTION queried;
+
+-- A scope is stored only where a dump can restore it.
+CREATE TABLE scoped (a int NOT NULL, b int, c int) USING widecol WITH (partition_key = 'b');
+ALTER TABLE scoped ADD CONSTRAINT by_b UNIQUE (b) WITH (scope = 'global');
+CREATE UNIQUE INDEX by_c ON scoped (c, b) WITH (scope = 'local');
+CREATE UNIQUE INDEX by_a ON scoped (a) WITH (scope = 'global');
+ALTER TABLE scoped ADD PRIMARY KEY USING INDEX by_a;
+SELECT relname, reloptions FROM pg_class WHERE relname IN ('by_a', 'by_b', 'by_c') ORDER BY 1;
+ALTER TABLE scoped SET ACCESS METHOD heap;
+SELECT relname, reloptions FROM pg_class WHERE relname IN ('by_a', 'by_b', 'by_c') ORDER BY 1;
+DROP TABLE scoped;
+
 -- Refusals.
 CREATE INDEX ON members USING hash (age);
 CREATE INDEX CONCURRENTLY ON members USING brin (age);

@@ -15,7 +15,9 @@
 
 #include "access/nbtree.h"
 #include "access/relscan.h"
+#include "miscadmin.h"
 #include "pgstat.h"
+#include "storage/lock.h"
 #include "utils/snapmgr.h"
 
 #include "am/hollow_index.h"
@@ -37,6 +39,7 @@ static bool
 stands_for_primary_key(Relation relation, Relation index)
 {
 	return index->rd_index->indisunique && RelationGetIndexPredicate(index) == NIL &&
+		   OidIsValid(RelationGetPrimaryKeyIndex(relation)) &&
 		   wide_table_is_keyed_by(wide_table_get(relation), index);
 }
 
@@ -82,14 +85,13 @@ hollow_rescan(IndexScanDesc scan, ScanKey keys, int nkeys, ScanKey order_by, int
 
 /* The scan's keys as a value for each of the index's columns. */
 static void
-read_scan_keys(IndexScanDesc scan, Datum *values, bool *nulls)
+read_scan_keys(IndexScanDesc scan, bool by_primary_key, Datum *values, bool *nulls)
 {
 	Relation index = scan->indexRelation;
 	bool usable = index->rd_index->indisunique &&
 				  scan->numberOfKeys == IndexRelationGetNumberOfKeyAttributes(index) &&
-				  (index->rd_index->indisprimary
-					   ? wide_table_is_keyed_by(wide_table_get(scan->heapRelation), index)
-					   : scan->xs_snapshot->snapshot_type == SNAPSHOT_DIRTY);
+				  (by_primary_key || (!index->rd_index->indisprimary &&
+									  scan->xs_snapshot->snapshot_type == SNAPSHOT_DIRTY));
 
 	for (int i = 0; i < scan->numberOfKeys && usable; i++)
 	{
@@ -138,6 +140,7 @@ hollow_get_tuple(IndexScanDesc scan, ScanDirection direction)
 	Datum values[INDEX_MAX_KEYS];
 	bool nulls[INDEX_MAX_KEYS];
 	const Position *position;
+	bool by_primary_key;
 	MemoryContext scratch;
 	MemoryContext caller;
 
@@ -149,10 +152,10 @@ hollow_get_tuple(IndexScanDesc scan, ScanDirection direction)
 	scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "widecol key lookup", ALLOCSET_DEFAULT_SIZES);
 	caller = MemoryContextSwitchTo(scratch);
-	read_scan_keys(scan, values, nulls);
-	position = scan->indexRelation->rd_index->indisprimary
-				   ? find_by_primary_key(scan, values, nulls)
-				   : find_by_unique_key(scan, values, nulls);
+	by_primary_key = stands_for_primary_key(scan->heapRelation, scan->indexRelation);
+	read_scan_keys(scan, by_primary_key, values, nulls);
+	position = by_primary_key ? find_by_primary_key(scan, values, nulls)
+							  : find_by_unique_key(scan, values, nulls);
 	if (position != NULL)
 		handle_assign(scan->heapRelation, position, handle_use_for_write(HANDLES_PRIVATE),
 					  &scan->xs_heaptid);
@@ -180,8 +183,8 @@ take_over(Oid index_id)
 	RelationClose(index);
 }
 
-void
-hollow_index_take_over(Relation relation)
+static void
+take_over_live_indexes(Relation relation)
 {
 	List *indexes = RelationGetIndexList(relation);
 	ListCell *cell;
@@ -191,12 +194,31 @@ hollow_index_take_over(Relation relation)
 	list_free(indexes);
 }
 
+void
+hollow_index_take_over(Relation relation)
+{
+	ListCell *cell;
+
+	take_over_live_indexes(relation);
+
+	/* The statement may have opened an index that a concurrent drop has since taken off the list.
+	 */
+	foreach(cell, wide_table_get_for_write(relation)->dying_indexes)
+	{
+		LOCKTAG tag;
+
+		SET_LOCKTAG_RELATION(tag, MyDatabaseId, lfirst_oid(cell));
+		if (LockHeldByMe(&tag, RowExclusiveLock))
+			take_over(lfirst_oid(cell));
+	}
+}
+
 IndexFetchTableData *
 hollow_fetch_begin(Relation relation)
 {
 	HollowFetch *fetch = palloc0(sizeof(HollowFetch));
 
-	hollow_index_take_over(relation);
+	take_over_live_indexes(relation);
 	fetch->base.rel = relation;
 	return &fetch->base;
 }

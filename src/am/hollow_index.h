@@ -7,7 +7,7 @@
 
 #include "access/tableam.h"
 
-/* Call from each callback that precedes an insertion into the table's indexes, or a scan of one. */
+/* Call from each callback that precedes an insertion into the table's indexes. */
 extern void hollow_index_take_over(Relation relation);
 
 extern IndexFetchTableData *hollow_fetch_begin(Relation relation);

@@ -28,11 +28,11 @@ check_primary_key(Relation relation, Relation index)
 }
 
 static double
-fill_secondary(Relation relation, Relation index)
+fill_secondary(Relation relation, Relation index, const IndexInfo *info, Snapshot snapshot)
 {
-	double rows = secondary_build(relation, index);
+	double rows = secondary_build(relation, index, snapshot);
 
-	if (index->rd_index->indisunique)
+	if (info->ii_Unique)
 	{
 		DuplicateSearch search = secondary_find_duplicate(relation, index);
 
@@ -55,10 +55,14 @@ index_build_scan(Relation relation, Relation index, IndexInfo *info, bool allow_
 		return 0;
 	if (index->rd_index->indisprimary)
 		return check_primary_key(relation, index);
-	if (!info->ii_Concurrent)
-		return fill_secondary(relation, index);
+	if (!info->ii_Concurrent && ring_is_stored(wide_table_get(relation)->ring))
+		return fill_secondary(relation, index, info, NULL);
 
-	/* A concurrent build has one pass here, and it is the second. Unusable columns fail now. */
+	/*
+	 * A concurrent build does its work in the second pass. ON COMMIT DELETE ROWS comes with an
+	 * empty file, and no snapshot to prepare expressions under. Unusable columns fail now all the
+	 * same.
+	 */
 	secondary_ring(relation, index);
 	return wide_table_rows(wide_table_get(relation));
 }
@@ -68,5 +72,5 @@ void
 index_build_concurrently(Relation relation, Relation index, IndexInfo *info, Snapshot snapshot,
 						 ValidateIndexState *state)
 {
-	fill_secondary(relation, index);
+	fill_secondary(relation, index, info, snapshot);
 }

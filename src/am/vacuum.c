@@ -108,7 +108,6 @@ vacuum_table(Relation relation, VacuumParams *params, BufferAccessStrategy strat
 		shrink_file(relation, table->ring);
 
 	rows = wide_table_rows(table);
-	vacuum_indexes(relation, params, rows);
 
 	/* No multixact is ever stored, but a rewrite sets relminmxid all the same. */
 	vac_update_relstats(
@@ -116,6 +115,9 @@ vacuum_table(Relation relation, VacuumParams *params, BufferAccessStrategy strat
 		RelationGetIndexList(relation) != NIL, oldest_unfrozen_xid(relation, table->ring, horizon),
 		MultiXactIdIsValid(relation->rd_rel->relminmxid) ? oldest_multi : InvalidMultiXactId, NULL,
 		NULL, false);
+
+	/* Indexes hold no transaction ids, so a failure here cannot hold back relfrozenxid. */
+	vacuum_indexes(relation, params, rows);
 	pgstat_report_vacuum(RelationGetRelid(relation), false, (PgStat_Counter) rows, 0);
 	pgstat_progress_end_command();
 

@@ -14,6 +14,7 @@
 #include "base/access_method.h"
 #include "ddl/alter_table.h"
 #include "ddl/create_table.h"
+#include "ddl/index_scope.h"
 #include "ddl/revision.h"
 #include "table/options.h"
 
@@ -123,9 +124,12 @@ static void
 drop_our_options(Relation relation)
 {
 	TableOptions options = options_read(relation);
+	ListCell *cell;
 
 	options_drop_ours(&options);
 	options_write(relation, &options);
+	foreach(cell, RelationGetIndexList(relation))
+		index_scope_drop(lfirst_oid(cell));
 }
 
 void

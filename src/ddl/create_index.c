@@ -30,6 +30,8 @@ adopt(Form_pg_index form, bool is_new)
 			revision_note(relation);
 		else
 			index_scope_restore(relation, index);
+		if (!is_new)
+			index_scope_drop(form->indexrelid);
 		RelationClose(index);
 	}
 	table_close(relation, NoLock);

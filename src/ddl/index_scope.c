@@ -74,6 +74,24 @@ retyped_columns(const AlterTableStmt *statement)
 	return names;
 }
 
+/* pg_dump writes a constraint with its index's options. */
+static List *
+scoped_constraints(const AlterTableStmt *statement)
+{
+	List *constraints = NIL;
+	ListCell *cell;
+
+	foreach(cell, statement->cmds)
+	{
+		const AlterTableCmd *command = lfirst(cell);
+
+		if (command->subtype == AT_AddConstraint && IsA(command->def, Constraint) &&
+			find_scope(((Constraint *) command->def)->options) != NULL)
+			constraints = lappend(constraints, command->def);
+	}
+	return constraints;
+}
+
 bool
 index_scope_is_at_stake(Node *statement)
 {
@@ -81,7 +99,9 @@ index_scope_is_at_stake(Node *statement)
 	const AlterTableStmt *alter = (const AlterTableStmt *) statement;
 
 	if (IsA(statement, AlterTableStmt))
-		return !XactReadOnly && retyped_columns(alter) != NIL && names_wide_table(alter->relation);
+		return !XactReadOnly &&
+			   (retyped_columns(alter) != NIL || scoped_constraints(alter) != NIL) &&
+			   names_wide_table(alter->relation);
 	return IsA(statement, IndexStmt) && !create->primary && find_scope(create->options) != NULL &&
 		   names_wide_table(create->relation);
 }
@@ -142,22 +162,46 @@ take_from_retyped_indexes(AlterTableStmt *statement)
 void
 index_scope_take(Node *statement)
 {
+	AlterTableStmt *alter = (AlterTableStmt *) statement;
+	ListCell *cell;
+
 	if (IsA(statement, IndexStmt))
+	{
 		take_scope(&((IndexStmt *) statement)->options, NULL);
-	else
-		take_from_retyped_indexes((AlterTableStmt *) statement);
+		return;
+	}
+	foreach(cell, scoped_constraints(alter))
+		take_scope(&lfirst_node(Constraint, cell)->options, lfirst_node(Constraint, cell)->conname);
+	if (retyped_columns(alter) != NIL)
+		take_from_retyped_indexes(alter);
 }
 
+void
+index_scope_drop(Oid index_id)
+{
+	Relation index = index_open(index_id, AccessShareLock);
+	TableOptions options = options_read(index);
+
+	options.others = list_delete_ptr(options.others, find_scope(options.others));
+	options_write(index, &options);
+	index_close(index, NoLock);
+}
+
+/* "local" is the default. Stored, it would be refused at a restore after the table's key changed.
+ */
 static void
 write_scope(Relation table, Relation index, DefElem *scope)
 {
 	TableOptions options;
 
 	CommandCounterIncrement();
-	options = options_read(index);
-	options_set(&options, list_make1(scope));
-	options_write(index, &options);
-	if (!secondary_scope_is_global(defGetString(scope)) && secondary_must_be_global(table, index))
+	if (secondary_scope_is_global(defGetString(scope)))
+	{
+		options = options_read(index);
+		options_set(&options, list_make1(scope));
+		options_write(index, &options);
+	}
+	else if (secondary_must_be_global(table, index))
 		ereport(ERROR,
 				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				 errmsg("a unique index cannot be local unless it holds the whole partition key"),

@@ -25,6 +25,14 @@ typedef struct Build
 	Entry entries[BATCH_ENTRIES];
 } Build;
 
+typedef struct Audit
+{
+	IndexState *state;
+	int64 missing;
+} Audit;
+
+typedef void (*RowVisitor)(TupleTableSlot *slot, const Position *row, void *argument);
+
 static bool *
 columns_of(const IndexState *state)
 {
@@ -44,34 +52,53 @@ write_entries(Build *build)
 }
 
 static void
-add_version(const StoredVersion *version, void *argument)
+add_row(TupleTableSlot *slot, const Position *row, void *argument)
 {
 	Build *build = argument;
 	IndexState *state = build->state;
 	MemoryContext caller;
 
-	build->live_rows += !version->replaced.exists;
-	if (!index_state_evaluate(state, version->slot))
+	if (!index_state_evaluate(state, slot))
 		return;
-
 	caller = MemoryContextSwitchTo(state->row_context);
-	build->entries[build->count++] =
-		index_entry_create(state, state->values, state->nulls, version->position);
+	build->entries[build->count++] = index_entry_create(state, state->values, state->nulls, row);
 	MemoryContextSwitchTo(caller);
 	if (build->count == BATCH_ENTRIES)
 		write_entries(build);
 }
 
-/* Versions that old snapshots see get entries too, so those snapshots can use the index. */
+static void
+add_version(const StoredVersion *version, void *argument)
+{
+	((Build *) argument)->live_rows += !version->replaced.exists;
+	add_row(version->slot, version->position, argument);
+}
+
+static void
+visit_rows(const IndexState *state, Snapshot snapshot, RowVisitor visit, void *argument)
+{
+	RowScan *scan = row_scan_begin(state->table, snapshot, columns_of(state), HANDLES_NONE);
+	TupleTableSlot *slot = table_slot_create(state->table, NULL);
+
+	row_scan_seek(scan, &WHOLE_RING, false);
+	while (row_scan_next(scan, slot))
+		visit(slot, row_scan_position(scan), argument);
+	ExecDropSingleTupleTableSlot(slot);
+	row_scan_end(scan);
+}
+
 double
-secondary_build(Relation table, Relation index)
+secondary_build(Relation table, Relation index, Snapshot snapshot)
 {
 	Build *build = palloc0(sizeof(Build));
 	double live_rows;
 
 	build->state = index_state_open(table, index);
-	table_visit_versions(table, GetOldestNonRemovableTransactionId(table), columns_of(build->state),
-						 add_version, build);
+	if (snapshot != NULL)
+		visit_rows(build->state, snapshot, add_row, build);
+	else
+		table_visit_versions(table, GetOldestNonRemovableTransactionId(table),
+							 columns_of(build->state), add_version, build);
 	write_entries(build);
 	index_state_close(build->state);
 	live_rows = build->live_rows;
@@ -176,26 +203,24 @@ row_has_entry(IndexState *state, const Position *row)
 	return reader_next(&state->reader);
 }
 
+static void
+count_if_missing(TupleTableSlot *slot, const Position *row, void *argument)
+{
+	Audit *audit = argument;
+	IndexState *state = audit->state;
+	MemoryContext caller = MemoryContextSwitchTo(state->row_context);
+
+	audit->missing += index_state_evaluate(state, slot) && !row_has_entry(state, row);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(state->row_context);
+}
+
 int64
 secondary_count_missing(Relation table, Relation index, Snapshot snapshot)
 {
-	IndexState *state = index_state_open(table, index);
-	RowScan *scan = row_scan_begin(table, snapshot, columns_of(state), HANDLES_NONE);
-	TupleTableSlot *slot = table_slot_create(table, NULL);
-	int64 missing = 0;
+	Audit audit = {index_state_open(table, index)};
 
-	row_scan_seek(scan, &WHOLE_RING, false);
-	while (row_scan_next(scan, slot))
-	{
-		MemoryContext caller = MemoryContextSwitchTo(state->row_context);
-
-		missing +=
-			index_state_evaluate(state, slot) && !row_has_entry(state, row_scan_position(scan));
-		MemoryContextSwitchTo(caller);
-		MemoryContextReset(state->row_context);
-	}
-	ExecDropSingleTupleTableSlot(slot);
-	row_scan_end(scan);
-	index_state_close(state);
-	return missing;
+	visit_rows(audit.state, snapshot, count_if_missing, &audit);
+	index_state_close(audit.state);
+	return audit.missing;
 }

@@ -10,8 +10,11 @@
 
 #include "table/unique.h"
 
-/* Others may be writing, if they add their own entries. Returns the number of live rows. */
-extern double secondary_build(Relation table, Relation index);
+/*
+ * With no snapshot, writers are locked out, and each version that any snapshot sees gets an entry;
+ * it returns the number of live rows. With one, later writers add their own entries.
+ */
+extern double secondary_build(Relation table, Relation index, Snapshot snapshot);
 
 extern DuplicateSearch secondary_find_duplicate(Relation table, Relation index);
 

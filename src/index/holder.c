@@ -13,6 +13,7 @@ typedef struct Versions
 {
 	List *positions; /* newest first */
 	TransactionId running_writer;
+	bool has_dead; /* versions that no snapshot here sees, which are not listed */
 } Versions;
 
 /* With "current_only", those that the row has now or may have once its writer ends. */
@@ -21,13 +22,15 @@ read_versions(Relation relation, const Position *row, bool current_only)
 {
 	WideTable *table = wide_table_get(relation);
 	Versions versions = {0};
+	bool rest_is_dead = false;
 	Merge *merge;
 
 	if (!ring_is_stored(table->ring))
 		return versions;
 	merge = probe_seek(table, row, position_chain_length(row), false);
-	while (merge_next(merge))
+	while (!versions.has_dead && merge_next(merge))
 	{
+		bool is_version = kind_is_version(merge_kind(merge));
 		WriterState state;
 
 		if (merge_kind(merge) == ENTRY_LOCK)
@@ -35,12 +38,16 @@ read_versions(Relation relation, const Position *row, bool current_only)
 		state = writer_state(merge_xid(merge));
 		if (state == WRITER_ABORTED)
 			continue;
-		if (kind_is_version(merge_kind(merge)))
+
+		versions.has_dead = is_version && rest_is_dead;
+		if (is_version && !rest_is_dead)
 			versions.positions = lappend(versions.positions, position_copy(merge_position(merge)));
 		if (state == WRITER_RUNNING && !TransactionIdIsValid(versions.running_writer))
 			versions.running_writer = merge_xid(merge);
 		if (state != WRITER_RUNNING && current_only)
 			break;
+		rest_is_dead |=
+			state == WRITER_COMMITTED && writer_is_seen_by_all(relation, merge_xid(merge));
 	}
 	return versions;
 }
@@ -59,11 +66,36 @@ find_version_for(IndexState *state, const Position *entry, List *versions)
 	return NULL;
 }
 
+/*
+ * A standby may still see a dead version. Neither that nor an uncommitted one is evaluated, since
+ * the index's expressions may never have accepted it.
+ */
+static bool
+may_have_version_for(IndexState *state, const Position *entry, const Position *row)
+{
+	Versions versions = read_versions(state->table, row, false);
+
+	return versions.has_dead || TransactionIdIsValid(versions.running_writer) ||
+		   find_version_for(state, entry, versions.positions) != NULL;
+}
+
+static uint64
+count_rewrites(Relation relation, const Position *row)
+{
+	const Ring *ring = wide_table_get(relation)->ring;
+	Manifest manifest;
+
+	ring_read_manifest(relation, ring, ring_find_key(ring, row->data, row->length), &manifest);
+	return manifest.flushes + manifest.compactions;
+}
+
+/* VACUUM holds back no horizon, so a version can give way to an unseen one while it looks. */
 bool
 index_entry_is_needed(IndexState *state, const Position *entry, const Position *row)
 {
-	return find_version_for(state, entry, read_versions(state->table, row, false).positions) !=
-		   NULL;
+	uint64 rewrites = count_rewrites(state->table, row);
+
+	return may_have_version_for(state, entry, row) || count_rewrites(state->table, row) != rewrites;
 }
 
 Holder

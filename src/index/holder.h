@@ -30,7 +30,7 @@ extern Position *position_of_index_values(const KeyLayout *layout, Relation inde
 /* False if a NULL lets these values repeat. */
 extern bool index_values_must_differ(const IndexState *state, const bool *nulls);
 
-/* Whether any version that the table still stores is one that an entry was made for. */
+/* False only if the table stores no version that an entry could be for. */
 extern bool index_entry_is_needed(IndexState *state, const Position *entry, const Position *row);
 
 #endif

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "pgstat.h"
+#include "storage/predicate.h"
 
 #include "index/lookup.h"
 #include "index/secondary.h"
@@ -37,6 +38,8 @@ index_lookup_begin(Relation table, Relation index, Snapshot snapshot, const bool
 	int natts = RelationGetDescr(table)->natts;
 	bool *needed = wanted ? memcpy(palloc(natts), wanted, natts) : NULL;
 
+	/* A writer that has not yet added its entry must find out about us when it does. */
+	PredicateLockRelation(index, snapshot);
 	lookup->state = index_state_open(table, index);
 	if (needed != NULL)
 		secondary_mark_columns(table, index, needed);

@@ -159,12 +159,22 @@ merge_runs(const Tree *tree, const Manifest *manifest, Choice choice, Upkeep *up
 	return true;
 }
 
+bool
+compaction_lock(const Tree *tree, const Upkeep *upkeep)
+{
+	if (upkeep->poll != NULL)
+		return file_try_lock(tree->relation, tree->manifest_block, LOCK_COMPACT);
+	file_lock(tree->relation, tree->manifest_block, LOCK_COMPACT);
+	return true;
+}
+
 static bool
 compact(const Tree *tree, Upkeep *upkeep, Chooser choose, int most_rounds)
 {
 	bool finished = true;
 
-	file_lock(tree->relation, tree->manifest_block, LOCK_COMPACT);
+	if (!compaction_lock(tree, upkeep))
+		return false;
 	space_release(tree, OUTPUT_COMPACTION);
 	for (int round = 0; round < most_rounds && finished; round++)
 	{

@@ -9,6 +9,9 @@
 
 #include "lsm/rewrite.h"
 
+/* Takes LOCK_COMPACT. A worker has other ranges to serve, and gives up if it would have to wait. */
+extern bool compaction_lock(const Tree *tree, const Upkeep *upkeep);
+
 /* Compacts until nothing is due. */
 extern bool compact_as_due(const Tree *tree, Upkeep *upkeep);
 

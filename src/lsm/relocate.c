@@ -8,6 +8,7 @@
 
 #include "miscadmin.h"
 
+#include "lsm/compaction.h"
 #include "lsm/fetch.h"
 #include "lsm/relocate.h"
 #include "lsm/space.h"
@@ -113,7 +114,8 @@ relocate_runs(const Tree *tree, Upkeep *upkeep)
 	Manifest manifest;
 	bool finished = true;
 
-	file_lock(tree->relation, tree->manifest_block, LOCK_COMPACT);
+	if (!compaction_lock(tree, upkeep))
+		return false;
 	space_release(tree, OUTPUT_COMPACTION);
 	manifest_read(tree->relation, tree->manifest_block, &manifest);
 	for (int i = 0; i < manifest.nruns && finished; i++)

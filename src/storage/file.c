@@ -28,6 +28,15 @@ file_lock(Relation relation, BlockNumber block, FileLock lock)
 	LockTuple(relation, &name, ExclusiveLock);
 }
 
+bool
+file_try_lock(Relation relation, BlockNumber block, FileLock lock)
+{
+	ItemPointerData name;
+
+	ItemPointerSet(&name, block, lock);
+	return ConditionalLockTuple(relation, &name, ExclusiveLock);
+}
+
 void
 file_unlock(Relation relation, BlockNumber block, FileLock lock)
 {

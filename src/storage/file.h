@@ -31,6 +31,7 @@ typedef enum FileLock
 } FileLock;
 
 extern void file_lock(Relation relation, BlockNumber block, FileLock lock);
+extern bool file_try_lock(Relation relation, BlockNumber block, FileLock lock);
 extern void file_unlock(Relation relation, BlockNumber block, FileLock lock);
 
 /* Makes the file at least "nblocks" long. Call with no buffer locked. */

@@ -8,9 +8,12 @@
 #include "postgres.h"
 
 #include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
 #include "access/xact.h"
 #include "catalog/catalog.h"
 #include "catalog/pg_publication.h"
+#include "utils/fmgroids.h"
 #include "utils/hsearch.h"
 #include "utils/inval.h"
 #include "utils/memutils.h"
@@ -224,6 +227,26 @@ columns_of_indexes(Relation relation, IndexAttrBitmapKind kind)
 	return column_set_create(descriptor, flags);
 }
 
+static List *
+find_dying_indexes(Relation relation)
+{
+	Relation catalog = table_open(IndexRelationId, AccessShareLock);
+	List *indexes = NIL;
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple tuple;
+
+	ScanKeyInit(&key, Anum_pg_index_indrelid, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(RelationGetRelid(relation)));
+	scan = systable_beginscan(catalog, IndexIndrelidIndexId, true, NULL, 1, &key);
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+		if (!((Form_pg_index) GETSTRUCT(tuple))->indislive)
+			indexes = lappend_oid(indexes, ((Form_pg_index) GETSTRUCT(tuple))->indexrelid);
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	return indexes;
+}
+
 static void
 prepare_for_writing(WideTable *table)
 {
@@ -241,6 +264,7 @@ prepare_for_writing(WideTable *table)
 		table->indexed_columns = columns_of_indexes(table->relation, INDEX_ATTR_BITMAP_ALL);
 		table->unique_columns = columns_of_indexes(table->relation, INDEX_ATTR_BITMAP_KEY);
 	}
+	table->dying_indexes = find_dying_indexes(table->relation);
 	table->types = column_types_create(RelationGetDescr(table->relation));
 	MemoryContextSwitchTo(caller);
 }

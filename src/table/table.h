@@ -31,6 +31,7 @@ typedef struct WideTable
 	 */
 	ColumnSet *indexed_columns;
 	ColumnSet *unique_columns;
+	List *dying_indexes; /* OIDs of those that are no longer live, but not yet dropped */
 } WideTable;
 
 extern void wide_table_init(void);
