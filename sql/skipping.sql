@@ -41,7 +41,7 @@ SELECT * FROM retyped WHERE v < 0;
 -- The latest rows of a partition come from the latest run, and the others are not opened.
 CREATE TABLE series (k int, t int, PRIMARY KEY (k, t)) USING widecol WITH (token_ranges = 1);
 INSERT INTO series SELECT g % 10, g FROM generate_series(1, 9000) g;
-SELECT widecol.flush('series');
+SELECT widecol.compact('series');
 INSERT INTO series SELECT g % 10, g FROM generate_series(9001, 10000) g;
 SELECT widecol.flush('series');
 EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF, SUMMARY OFF)
