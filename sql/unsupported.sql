@@ -16,7 +16,6 @@ CREATE TABLE refused PARTITION OF parent DEFAULT USING widecol;
 CREATE TABLE indexed (k int UNIQUE DEFERRABLE) USING heap;
 ALTER TABLE indexed SET ACCESS METHOD widecol;
 
-CREATE MATERIALIZED VIEW refused USING widecol WITH (partition_key = 'v') AS TABLE t;
 ALTER TABLE t SET (partitioner = 'ordered');
 ALTER TABLE t SET (on_duplicate = 'overwrite');
 ALTER TABLE t SET (ttl = '1 day');

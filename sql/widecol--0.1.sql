@@ -31,6 +31,14 @@ CREATE FUNCTION widecol.verify(relation regclass)
 	AS 'MODULE_PATHNAME', 'widecol_verify' LANGUAGE C STRICT;
 COMMENT ON FUNCTION widecol.verify IS 'a row for each inconsistency in a table';
 
+CREATE FUNCTION widecol.capture_change() RETURNS boolean
+	AS 'MODULE_PATHNAME', 'widecol_capture_change' LANGUAGE C;
+COMMENT ON FUNCTION widecol.capture_change IS 'internal: carries a changed row to a view';
+
+CREATE FUNCTION widecol.refill_view() RETURNS trigger
+	AS 'MODULE_PATHNAME', 'widecol_refill_view' LANGUAGE C;
+COMMENT ON FUNCTION widecol.refill_view IS 'internal: carries TRUNCATE to a view';
+
 CREATE FUNCTION widecol.table_ranges(relation oid, skip_locked boolean)
 	RETURNS TABLE (first_token bigint, last_token bigint, worker integer, runs integer,
 		rows bigint, bytes bigint, reads bigint, writes bigint,

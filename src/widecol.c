@@ -11,6 +11,7 @@
 #include "base/settings.h"
 #include "ddl/hooks.h"
 #include "lsm/memtable_pool.h"
+#include "matview/matview.h"
 #include "ring/activity.h"
 #include "scan/scan.h"
 #include "storage/wal.h"
@@ -44,5 +45,6 @@ _PG_init(void)
 	handle_init();
 	insert_buffer_init();
 	scan_init();
+	matview_init();
 	ddl_hooks_init();
 }

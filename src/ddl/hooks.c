@@ -7,6 +7,8 @@
 #include "catalog/objectaccess.h"
 #include "catalog/pg_database.h"
 #include "catalog/pg_index.h"
+#include "catalog/pg_inherits.h"
+#include "catalog/pg_trigger.h"
 #include "storage/ipc.h"
 #include "tcop/utility.h"
 
@@ -19,6 +21,10 @@
 #include "ddl/key_column.h"
 #include "ddl/index_scope.h"
 #include "ddl/revision.h"
+#include "ddl/view_statement.h"
+#include "matview/attach.h"
+#include "matview/pending.h"
+#include "matview/triggers.h"
 #include "worker/delegate.h"
 
 /* The arguments of ProcessUtility. */
@@ -77,7 +83,11 @@ dispatch(UtilityCall *call)
 {
 	Node *statement = call->plan->utilityStmt;
 	Oid database = database_to_vacate(statement);
+	ViewWork *view_work = NULL;
 
+	pending_flush();
+	if (view_statement_may_be_ours(statement))
+		view_work = view_statement_prepare(writable_statement(call));
 	if (create_table_is_ours(statement))
 		new_table = create_table_prepare(writable_statement(call));
 	else if (IsA(statement, AlterTableStmt) && !XactReadOnly &&
@@ -91,6 +101,10 @@ dispatch(UtilityCall *call)
 		run_without_workers(call, database);
 	else
 		pass_on(call);
+
+	if (view_work != NULL)
+		view_statement_finish(view_work, call->completion);
+	pending_flush();
 }
 
 static void
@@ -136,7 +150,10 @@ relation_created(Oid relation_id)
 		create_index_adopt(relation_id, true);
 	else if (relation->rd_rel->relkind == RELKIND_RELATION &&
 			 OidIsValid(relation->rd_rel->relrewrite))
+	{
+		base_check_rewrite(relation);
 		alter_table_add_toast(relation);
+	}
 	else if (is_wide_table(relation))
 		create_table_adopt(relation);
 	RelationClose(relation);
@@ -175,6 +192,10 @@ object_access(ObjectAccessType access, Oid class_id, Oid object_id, int column, 
 	else if (class_id == RelationRelationId && column > 0 &&
 			 (access == OAT_POST_ALTER || access == OAT_DROP))
 		column_changes(object_id, column, access);
+	else if (class_id == TriggerRelationId && access == OAT_POST_ALTER)
+		view_trigger_keep_enabled(object_id);
+	else if (class_id == InheritsRelationId && access == OAT_POST_ALTER)
+		base_check_parent(((ObjectAccessPostAlter *) argument)->auxiliary_id);
 }
 
 void

@@ -318,10 +318,6 @@ options_check_columns(const TableOptions *options, Relation relation)
 	List *all = list_concat_copy(options->partition_key, options->clustering_key);
 	ListCell *cell;
 
-	if (all != NIL && relation->rd_rel->relkind == RELKIND_MATVIEW)
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("materialized views with a key of their own are not supported"),
-						errhint("Leave out the key options, and refresh the view by hand.")));
 	if (list_length(all) > MAX_KEY_COLUMNS)
 		ereport(ERROR, (errcode(ERRCODE_TOO_MANY_COLUMNS),
 						errmsg("cannot use more than %d columns in a key", MAX_KEY_COLUMNS),

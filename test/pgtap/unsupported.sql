@@ -1,6 +1,6 @@
 -- What is not built yet says so, and leaves the table as it was.
 BEGIN;
-SELECT plan(14);
+SELECT plan(13);
 
 CREATE TABLE t (id int PRIMARY KEY, name text, at timestamptz) USING widecol;
 INSERT INTO t VALUES (1, 'one');
@@ -12,7 +12,6 @@ FROM unnest(ARRAY[
     'ALTER TABLE t ADD EXCLUDE (name WITH =)',
     'CREATE TABLE u (id int PRIMARY KEY, name text UNIQUE DEFERRABLE) USING widecol',
     'CREATE TABLE u (id int PRIMARY KEY DEFERRABLE) USING widecol',
-    $$CREATE MATERIALIZED VIEW v USING widecol WITH (partition_key = 'name') AS TABLE t$$,
     'SELECT * FROM t TABLESAMPLE SYSTEM (50)',
     $$CREATE TABLE u (id int PRIMARY KEY) USING widecol WITH (partitioner = 'ordered')$$,
     $$CREATE TABLE u (id int PRIMARY KEY) USING widecol WITH (on_duplicate = 'overwrite')$$,

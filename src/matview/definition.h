@@ -1,0 +1,30 @@
+/*
+ * definition.h
+ *	  What a maintained view selects, and whether that can be maintained.
+ */
+#ifndef WIDECOL_DEFINITION_H
+#define WIDECOL_DEFINITION_H
+
+#include "nodes/parsenodes.h"
+#include "utils/relcache.h"
+
+typedef struct ViewDefinition
+{
+	Oid base_id;
+	RangeTblEntry *base_entry;
+	List *targets; /* of TargetEntry, one for each column of the view */
+	Node *filter;  /* or NULL */
+	List *columns; /* the numbers of the base's columns that those two read, ascending */
+} ViewDefinition;
+
+/* Whether this is a widecol materialized view with a partition key. */
+extern bool view_is_maintained(Relation relation);
+
+/* Raises an error that gives the reason, unless each row of the view is made of one base row. */
+extern ViewDefinition view_definition(Relation view);
+
+extern void view_refuse(Relation view, const char *detail, const char *hint)
+	pg_attribute_noreturn();
+extern void view_refuse_mutable(Relation view) pg_attribute_noreturn();
+
+#endif

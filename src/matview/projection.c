@@ -1,0 +1,164 @@
+/*
+ * projection.c
+ *	  Computes the view's row for a row of its base, as the view's owner.
+ */
+#include "postgres.h"
+
+#include "access/transam.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "utils/datum.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/rls.h"
+
+#include "matview/projection.h"
+
+struct Projection
+{
+	Oid owner;
+	bool runs_user_code;
+	ExprContext *context;
+	ExprState *filter;
+	ProjectionInfo *targets;
+};
+
+typedef struct Caller
+{
+	Oid user;
+	int security_context;
+	int settings_level;
+} Caller;
+
+static bool
+is_user_function(Oid function, void *context)
+{
+	return function >= FirstNormalObjectId;
+}
+
+static bool
+contains_user_code(Node *node, void *context)
+{
+	return node != NULL &&
+		   (IsA(node, CoerceToDomain) || check_functions_in_node(node, is_user_function, NULL) ||
+			expression_tree_walker(node, contains_user_code, NULL));
+}
+
+/*
+ * The writer's search_path must not choose what the owner's functions call. Setting it costs more
+ * than the rest of a row, so it is left alone when only built-in functions run.
+ */
+static Caller
+become_owner(const Projection *projection)
+{
+	Caller caller = {0};
+
+	GetUserIdAndSecContext(&caller.user, &caller.security_context);
+	SetUserIdAndSecContext(projection->owner,
+						   caller.security_context | SECURITY_RESTRICTED_OPERATION);
+	if (projection->runs_user_code)
+	{
+		caller.settings_level = NewGUCNestLevel();
+		set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
+						  GUC_ACTION_SAVE, true, 0, false);
+	}
+	return caller;
+}
+
+/* After an error, aborting the transaction does this. */
+static void
+become_caller(Caller caller)
+{
+	if (caller.settings_level > 0)
+		AtEOXact_GUC(false, caller.settings_level);
+	SetUserIdAndSecContext(caller.user, caller.security_context);
+}
+
+/* Policies, roles and owners all change without notice to the view, so this is asked each time. */
+static void
+check_row_security(Relation view, Oid base_id)
+{
+	if (check_enable_rls(base_id, view->rd_rel->relowner, true) == RLS_ENABLED)
+		view_refuse(view,
+					psprintf("Row-level security on table \"%s\" applies to the view's owner.",
+							 get_rel_name(base_id)),
+					"Drop the view, or give it an owner who bypasses the table's policies.");
+}
+
+/* Planning runs functions, fills in their default arguments, and inlines some stable ones away. */
+static Expr *
+plan(Relation view, Node *expression)
+{
+	Expr *planned = expression_planner((Expr *) expression);
+
+	if (contain_mutable_functions((Node *) planned))
+		view_refuse_mutable(view);
+	return planned;
+}
+
+Projection *
+projection_create(Relation view, const ViewDefinition *definition, TupleDesc base_descriptor)
+{
+	Projection *projection = palloc(sizeof(Projection));
+	TupleTableSlot *result =
+		MakeSingleTupleTableSlot(CreateTupleDescCopy(RelationGetDescr(view)), &TTSOpsVirtual);
+	Caller caller;
+
+	check_row_security(view, definition->base_id);
+	projection->owner = view->rd_rel->relowner;
+	projection->runs_user_code =
+		contains_user_code((Node *) list_make2(definition->targets, definition->filter), NULL);
+	projection->context = CreateStandaloneExprContext();
+
+	caller = become_owner(projection);
+	projection->filter = ExecInitQual(make_ands_implicit(plan(view, definition->filter)), NULL);
+	projection->targets =
+		ExecBuildProjectionInfo((List *) plan(view, (Node *) definition->targets),
+								projection->context, result, NULL, base_descriptor);
+	become_caller(caller);
+	return projection;
+}
+
+TupleTableSlot *
+projection_apply(Projection *projection, TupleTableSlot *base_row)
+{
+	Caller caller = become_owner(projection);
+	TupleTableSlot *row = NULL;
+
+	ResetExprContext(projection->context);
+	projection->context->ecxt_scantuple = base_row;
+	if (ExecQual(projection->filter, projection->context))
+		row = ExecProject(projection->targets);
+	become_caller(caller);
+	return row;
+}
+
+bool
+view_values_match(TupleTableSlot *first, TupleTableSlot *second, AttrNumber attnum)
+{
+	Form_pg_attribute attribute = TupleDescAttr(first->tts_tupleDescriptor, attnum - 1);
+	bool nulls[2];
+	Datum values[] = {slot_getattr(first, attnum, &nulls[0]),
+					  slot_getattr(second, attnum, &nulls[1])};
+
+	if (nulls[0] || nulls[1])
+		return nulls[0] == nulls[1];
+
+	/* Functions leave the unused bits of a Datum as they please. */
+	if (attribute->attbyval)
+		return memcmp(&values[0], &values[1], attribute->attlen) == 0;
+	return datum_image_eq(values[0], values[1], false, attribute->attlen);
+}
+
+bool
+view_rows_match(TupleTableSlot *first, TupleTableSlot *second)
+{
+	for (int attnum = 1; attnum <= first->tts_tupleDescriptor->natts; attnum++)
+		if (!view_values_match(first, second, attnum))
+			return false;
+	return true;
+}

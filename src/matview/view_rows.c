@@ -1,0 +1,108 @@
+/*
+ * view_rows.c
+ *	  Finds, replaces and removes a view's rows by their key.
+ *
+ * The key includes the base's primary key. So it names one row, and whoever has changed that row
+ * of the base has the view's row to itself: the latest version is the right one at any isolation
+ * level, and there is never anyone to wait for.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "utils/snapmgr.h"
+
+#include "matview/pending.h"
+#include "matview/projection.h"
+#include "matview/view_rows.h"
+#include "table/handle.h"
+#include "table/modify.h"
+#include "table/probe.h"
+#include "table/row.h"
+#include "table/scratch.h"
+
+Position *
+view_row_find(Relation view, TupleTableSlot *row, Snapshot snapshot)
+{
+	MemoryContext caller = scratch_enter();
+	WideTable *table = wide_table_get(view);
+	const Position *key = row_entries_create(table, &row, 1, InvalidTransactionId, 0)->position;
+	const Position *found = probe_find_visible(table, key, position_key_length(key), snapshot);
+
+	scratch_leave(caller);
+	return found != NULL ? position_copy(found) : NULL;
+}
+
+static void report_divergence(Relation view) pg_attribute_noreturn();
+
+static void
+report_divergence(Relation view)
+{
+	ereport(ERROR, (errcode(ERRCODE_DATA_CORRUPTED),
+					errmsg("materialized view \"%s\" does not match its base table",
+						   RelationGetRelationName(view)),
+					errdetail("A function in its query may no longer give the results it gave."),
+					errhint("Use the REFRESH MATERIALIZED VIEW command.")));
+}
+
+static ItemPointerData
+locate(Relation view, TupleTableSlot *row)
+{
+	const Position *version = view_row_find(view, row, SnapshotSelf);
+	ItemPointerData handle;
+
+	if (version == NULL)
+	{
+		pending_flush();
+		version = view_row_find(view, row, SnapshotSelf);
+	}
+	if (version == NULL)
+		report_divergence(view);
+	handle_assign(view, version, HANDLES_PRIVATE, &handle);
+	return handle;
+}
+
+static bool
+keys_match(Relation view, TupleTableSlot *first, TupleTableSlot *second)
+{
+	const KeyLayout *layout = &wide_table_get(view)->ring->layout;
+
+	for (int i = 0; i < layout->ncolumns; i++)
+		if (!view_values_match(first, second, layout->columns[i].attnum))
+			return false;
+	return true;
+}
+
+/* Replaces the row if its key stays, else deletes it. Says whether "new_row" was written. */
+static bool
+supersede(Relation view, TupleTableSlot *old_row, TupleTableSlot *new_row)
+{
+	ItemPointerData handle = locate(view, old_row);
+	CommandId cid = GetCurrentCommandId(true);
+	bool in_place = new_row != NULL && keys_match(view, old_row, new_row);
+	TM_FailureData failure;
+	LockTupleMode mode;
+	bool update_indexes;
+	TM_Result result;
+
+	if (in_place)
+		result = modify_update(view, &handle, new_row, cid, SnapshotSelf, InvalidSnapshot, true,
+							   &failure, &mode, &update_indexes);
+	else
+		result =
+			modify_delete(view, &handle, cid, SnapshotSelf, InvalidSnapshot, true, &failure, false);
+	if (result != TM_Ok)
+		report_divergence(view);
+	return in_place;
+}
+
+void
+view_row_change(Relation view, TupleTableSlot *old_row, TupleTableSlot *new_row)
+{
+	bool written;
+
+	if (old_row != NULL && new_row != NULL && view_rows_match(old_row, new_row))
+		return;
+	written = old_row != NULL && supersede(view, old_row, new_row);
+	if (new_row != NULL && !written)
+		pending_add(view, new_row);
+}
