@@ -13,6 +13,7 @@
 
 #include "admin/access.h"
 #include "base/access_method.h"
+#include "matview/triggers.h"
 
 static void
 check_right(Oid relation_id, TableRight right)
@@ -35,8 +36,8 @@ table_file_is_readable(Relation relation)
 		   (RelationIsPermanent(relation) || !RecoveryInProgress());
 }
 
-Relation
-open_wide_table(Oid relation_id, TableRight right)
+static Relation
+open_table(Oid relation_id, TableRight right, bool or_base)
 {
 	Relation relation;
 
@@ -45,7 +46,7 @@ open_wide_table(Oid relation_id, TableRight right)
 	if (relation == NULL)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),
 						errmsg("relation with OID %u does not exist", relation_id)));
-	if (!is_wide_table(relation))
+	if (!is_wide_table(relation) && !(or_base && views_of_table(relation) != NIL))
 		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
 						errmsg("\"%s\" is not a widecol table", RelationGetRelationName(relation)),
 						errhint("Name a table that was created with USING widecol.")));
@@ -56,4 +57,16 @@ open_wide_table(Oid relation_id, TableRight right)
 						errdetail("It is another session's temporary table, or an unlogged table "
 								  "during recovery.")));
 	return relation;
+}
+
+Relation
+open_wide_table(Oid relation_id, TableRight right)
+{
+	return open_table(relation_id, right, false);
+}
+
+Relation
+open_wide_table_or_base(Oid relation_id, TableRight right)
+{
+	return open_table(relation_id, right, true);
 }

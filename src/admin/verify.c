@@ -18,10 +18,13 @@
 
 #include "admin/access.h"
 #include "admin/check_tree.h"
+#include "admin/check_view.h"
 #include "base/compat.h"
 #include "index/build.h"
 #include "index/secondary.h"
 #include "lsm/space.h"
+#include "matview/definition.h"
+#include "matview/triggers.h"
 #include "storage/damage.h"
 #include "storage/file.h"
 #include "table/table.h"
@@ -43,6 +46,7 @@ typedef struct Verification
 	int range;
 	Manifest manifest;
 	int member;
+	Oid view_id;
 } Verification;
 
 typedef void (*CheckStep)(Verification *verification);
@@ -256,6 +260,35 @@ verify_table(Verification *verification)
 		verify_index(verification, lfirst_oid(cell));
 }
 
+static void
+add_view_problem(const char *problem, void *verification)
+{
+	add_problem(verification, InvalidBlockNumber, problem);
+}
+
+static void
+verify_view(Verification *verification)
+{
+	check_view(verification->view_id, add_view_problem, verification);
+}
+
+/* The table itself if it is a maintained view, else those that it is the base of. */
+static void
+verify_views(Verification *verification)
+{
+	Relation table = verification->table;
+	List *views =
+		view_is_maintained(table) ? list_make1_oid(RelationGetRelid(table)) : views_of_table(table);
+	ListCell *cell;
+
+	verification->relation = table;
+	foreach(cell, views)
+	{
+		verification->view_id = lfirst_oid(cell);
+		attempt(verification, verify_view);
+	}
+}
+
 Datum
 widecol_verify(PG_FUNCTION_ARGS)
 {
@@ -263,9 +296,12 @@ widecol_verify(PG_FUNCTION_ARGS)
 
 	InitMaterializedSRF(fcinfo, 0);
 	verification->result = (ReturnSetInfo *) fcinfo->resultinfo;
-	verification->table = open_wide_table(PG_GETARG_OID(0), RIGHT_OWNER);
+	verification->table = open_wide_table_or_base(PG_GETARG_OID(0), RIGHT_OWNER);
 	verification->range = NO_RANGE;
-	verify_table(verification);
+	if (is_wide_table(verification->table))
+		verify_table(verification);
+	if (verification->nproblems == 0)
+		verify_views(verification);
 	relation_close(verification->table, AccessShareLock);
 	PG_RETURN_VOID();
 }
