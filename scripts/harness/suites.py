@@ -99,7 +99,9 @@ def isolation(run: Run) -> None:
 
 def isolation_on_heap(run: Run) -> None:
     """Shows that the expected outputs of the isolation specs are what heap gives."""
-    if specs := run.chosen(ISOLATION_DIR / "specs", "*.spec"):
+    # Heap has no maintained views.
+    if specs := [spec for spec in run.chosen(ISOLATION_DIR / "specs", "*.spec")
+                 if spec.stem != "views"]:
         inputs = run.results / "inputs"
         shutil.copytree(ISOLATION_DIR, inputs)
         for spec in inputs.glob("specs/*.spec"):
