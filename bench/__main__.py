@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from bench import sensors
+from bench import sensors, users
 from bench.engine import SERVER_SETTINGS
 from bench.figures import Context
 from bench.report import print_report
@@ -13,7 +13,8 @@ from harness.processes import run_main
 from harness.sandbox import open_sandbox
 from harness.session import Session
 
-WORKLOADS = {workload.name: workload for workload in (sensors.WORKLOAD,)}
+WORKLOADS = {workload.name: workload
+             for workload in (sensors.WORKLOAD, users.WORKLOAD, users.VIEW_WORKLOAD)}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -30,18 +30,23 @@ class Table:
     session: Session
     engine: Engine
     workload_name: str
+    has_view: bool
 
     @property
     def name(self) -> str:
         return f"{self.workload_name}_{self.engine.access_method}"
 
+    @property
+    def relations(self) -> list[str]:
+        return [self.name, self.bind("{view}")] if self.has_view else [self.name]
+
     def bind(self, sql: str) -> str:
-        return sql.replace("{table}", self.name)
+        return sql.replace("{view}", "{table}_copy").replace("{table}", self.name)
 
     def settle(self) -> None:
         """Does pending maintenance now, so that it does not run on the other engine's time."""
-        self.session.execute(f"VACUUM ANALYZE {self.name}")
+        self.session.execute(f"VACUUM ANALYZE {', '.join(self.relations)}")
 
     def digest(self) -> list[tuple[object, ...]]:
-        return self.session.rows(
-            f"SELECT count(*), sum(hashtextextended(t::text, 0)) FROM {self.name} t")
+        return [row for relation in self.relations for row in self.session.rows(
+            f"SELECT count(*), sum(hashtextextended(t::text, 0)) FROM {relation} t")]

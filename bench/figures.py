@@ -39,7 +39,8 @@ def load_table(table: Table, context: Context) -> Load:
     wal_start = session.value("SELECT pg_current_wal_insert_lsn()")
     started = time.perf_counter()
     session.execute(f"COPY {table.name} FROM %s", str(context.data_file))
-    session.execute(table.bind(table.engine.finish_load))
+    for relation in table.relations:
+        session.execute(table.engine.finish_load.format(table=relation))
     seconds = time.perf_counter() - started
     wal_bytes = session.value("SELECT pg_current_wal_insert_lsn() - %s", wal_start)
     table.settle()

@@ -22,6 +22,8 @@ class Workload:
     lines: Callable[[random.Random, float], Iterator[str]]  # COPY's input at a given scale.
     figures: tuple[Figure, ...]  # Measured in this order, on a newly loaded table.
     setup: str = "SELECT"
+    # For each engine, the SQL that keeps {view} as a copy of {table} in each round.
+    create_view: dict[Engine, str] | None = None
 
 
 def progress(message: str) -> None:
@@ -39,13 +41,16 @@ def write_data(workload: Workload, path: Path, seed: int, scale: float) -> int:
 
 def measure(workload: Workload, session: Session, context: Context, repeats: int) -> Costs:
     costs: Costs = {figure: {engine: [] for engine in ENGINES} for figure in workload.figures}
-    tables = [Table(session, engine, workload.name) for engine in ENGINES]
+    tables = [Table(session, engine, workload.name, bool(workload.create_view))
+              for engine in ENGINES]
     session.execute(workload.setup)
     for repeat in range(1, repeats + 1):
         progress(f"{workload.name}: round {repeat} of {repeats}, loading {context.rows:,} rows")
         for table in tables:
             session.execute(f"CREATE TABLE {table.name} ({workload.columns}) "
                             f"USING {table.engine.access_method}")
+            if workload.create_view:
+                session.execute(table.bind(workload.create_view[table.engine]))
         session.execute("CHECKPOINT")
         loads = {table: load_table(table, context) for table in tables}
         for figure in workload.figures:
@@ -56,7 +61,7 @@ def measure(workload: Workload, session: Session, context: Context, repeats: int
                 for engine in ENGINES))
             if repeat == 1 and not _agree(*(figure.answer(table) for table in tables)):
                 raise HarnessError(f"heap and widecol disagree after: {figure.label}")
-        session.execute(f"DROP TABLE {', '.join(table.name for table in tables)}")
+        session.execute(f"DROP TABLE {', '.join(table.name for table in tables)} CASCADE")
         # Neither engine always has the advantage, or the burden, of going first.
         tables.reverse()
     return costs
