@@ -20,13 +20,32 @@
 #include "table/row.h"
 #include "table/scratch.h"
 
+/* A row that leaves a key and returns starts a new chain each time, so the last is the likeliest.
+ */
+static const Position *
+find_visible(WideTable *table, const Position *key, Snapshot snapshot)
+{
+	int key_length = position_key_length(key);
+	const Position *found;
+	Merge *merge;
+
+	if (!ring_is_stored(table->ring))
+		return NULL;
+	merge = probe_seek(table, key, key_length, true);
+	if (!merge_next(merge))
+		return NULL;
+	found = probe_find_visible(table, position_copy(merge_position(merge)),
+							   position_chain_length(key), snapshot);
+	return found != NULL ? found : probe_find_visible(table, key, key_length, snapshot);
+}
+
 Position *
 view_row_find(Relation view, TupleTableSlot *row, Snapshot snapshot)
 {
 	MemoryContext caller = scratch_enter();
 	WideTable *table = wide_table_get(view);
 	const Position *key = row_entries_create(table, &row, 1, InvalidTransactionId, 0)->position;
-	const Position *found = probe_find_visible(table, key, position_key_length(key), snapshot);
+	const Position *found = find_visible(table, key, snapshot);
 
 	scratch_leave(caller);
 	return found != NULL ? position_copy(found) : NULL;
