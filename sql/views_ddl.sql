@@ -93,6 +93,8 @@ ALTER TABLE base ENABLE TRIGGER ALL;
 SELECT tgenabled, count(pg_get_triggerdef(oid)) FROM pg_trigger WHERE tgrelid = 'base'::regclass
 GROUP BY 1;
 
+CREATE INDEX ON by_v (id);
+CREATE UNIQUE INDEX CONCURRENTLY ON by_v (id);
 REFRESH MATERIALIZED VIEW CONCURRENTLY by_v;
 ALTER MATERIALIZED VIEW by_v SET (partition_key = 'id');
 ALTER MATERIALIZED VIEW by_v RESET (partition_key);

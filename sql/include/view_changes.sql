@@ -7,6 +7,8 @@ CREATE TABLE base (id int PRIMARY KEY, gone int, score numeric, tag text, note t
                    team int REFERENCES teams ON DELETE CASCADE ON UPDATE CASCADE,
                    twice int GENERATED ALWAYS AS (id * 2) STORED) USING :method;
 ALTER TABLE base DROP gone;
+CREATE INDEX ON base (team);
+CREATE UNIQUE INDEX ON base (twice);
 INSERT INTO base SELECT n, n % 7, 'tag' || n % 5, NULL, n % 10 FROM generate_series(1, 5000) n;
 
 CREATE VIEW tag_query AS SELECT tag, id AS number, score, twice FROM base WHERE score > 2;

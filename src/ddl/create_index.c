@@ -15,12 +15,25 @@
 #include "ddl/index_scope.h"
 #include "ddl/revision.h"
 #include "index/secondary.h"
+#include "matview/definition.h"
+
+/* Such a view is written below the executor, which is what keeps indexes current. */
+static void
+refuse_if_maintained(Relation relation)
+{
+	if (view_is_maintained(relation))
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("indexes are not supported on maintained materialized view \"%s\"",
+							   RelationGetRelationName(relation)),
+						errhint("Index its base table, or create another view with that key.")));
+}
 
 static void
 adopt(Form_pg_index form, bool is_new)
 {
 	Relation relation = table_open(form->indrelid, NoLock);
 
+	refuse_if_maintained(relation);
 	if (is_wide_table(relation) && (is_new || form->indisprimary))
 	{
 		Relation index = RelationIdGetRelation(form->indexrelid);
