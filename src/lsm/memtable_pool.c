@@ -207,6 +207,7 @@ create_memtable(const MemtableTag *tag)
 		memtable->tag = *tag;
 		memtable->contents = (MemtableContents){.bounds = EMPTY_CLUSTERING_BOUNDS};
 		memtable->newest_chunk = NONE;
+		memtable->nchunks = 0;
 		memtable->chunk_used = POOL_CHUNK_BYTES;
 		memtable->last_used = memtable->last_grown = pool->clock;
 	}
@@ -231,15 +232,26 @@ pool_find_or_create(const MemtableTag *tag)
 	}
 }
 
-/* Memtables that have stopped growing will be evicted, and need no share. */
+/*
+ * Memtables that have stopped growing will be evicted, and need no share. Of the rest, n equal ones
+ * count as n, while small ones beside a large one count for little.
+ */
 static void
 review_fair_share(void)
 {
-	int growing = 0;
+	uint64 sum = 0;
+	uint64 sum_of_squares = 1;
 
 	for (const Memtable *slot = slots; slot < slots + chunk_count(); slot++)
-		growing += slot_is_used(slot) && slot->last_grown + chunk_count() / 2 > pool->clock;
-	pool->fair_share = share_among(growing);
+	{
+		uint64 size = slot->nchunks;
+
+		if (!slot_is_used(slot) || slot->last_grown + chunk_count() / 2 <= pool->clock)
+			continue;
+		sum += size;
+		sum_of_squares += size * size;
+	}
+	pool->fair_share = share_among((int) (sum * sum / sum_of_squares));
 }
 
 static bool
@@ -255,6 +267,7 @@ take_free_chunk(Memtable *memtable)
 		pool->free_chunk = next_chunk[chunk];
 		next_chunk[chunk] = memtable->newest_chunk;
 		memtable->newest_chunk = chunk;
+		memtable->nchunks++;
 		memtable->chunk_used = 0;
 		memtable->last_grown = ++pool->clock;
 		review = pool->clock % SHARE_REVIEW_CHUNKS == 0;

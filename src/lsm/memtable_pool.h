@@ -49,6 +49,7 @@ typedef struct Memtable
 	MemtableTag tag; /* zero while the slot is free */
 	int next_free;
 	int newest_chunk;
+	int nchunks;
 	uint32 chunk_used;
 	uint64 last_used;
 	uint64 last_grown;
