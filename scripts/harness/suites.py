@@ -48,7 +48,8 @@ def _last_number(pattern: str, output: str) -> int:
 @contextlib.contextmanager
 def _checked_server(run: Run) -> Iterator[Server]:
     """A server whose WAL a standby replays, comparing every page with the primary's."""
-    primary = run.sandbox.start_server({"wal_consistency_checking": "widecol"})
+    # Autovacuum would come at any moment, and its snapshots and flushes show in the outputs.
+    primary = run.sandbox.start_server({"wal_consistency_checking": "widecol", "autovacuum": "off"})
     standby = run.sandbox.start_standby(primary)
     try:
         yield primary
