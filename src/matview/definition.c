@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "rewrite/prs2lock.h"
@@ -112,6 +113,14 @@ columns_read(Relation view, Node *expressions, int varno)
 	return columns;
 }
 
+/* ALTER TYPE ... ADD ATTRIBUTE changes its result for rows that are never written. */
+static bool
+contains_row_null_test(Node *node, void *context)
+{
+	return node != NULL && ((IsA(node, NullTest) && ((NullTest *) node)->argisrow) ||
+							expression_tree_walker(node, contains_row_null_test, NULL));
+}
+
 ViewDefinition
 view_definition(Relation view)
 {
@@ -126,6 +135,9 @@ view_definition(Relation view)
 		if (!lfirst_node(TargetEntry, cell)->resjunk)
 			definition.targets = lappend(definition.targets, lfirst(cell));
 	}
+	if (contains_row_null_test((Node *) list_make2(definition.targets, definition.filter), NULL))
+		view_refuse(view, "Its query tests whether a composite value is NULL.",
+					"Test its fields instead.");
 	definition.columns = columns_read(
 		view, (Node *) list_make2(definition.targets, definition.filter), base_index(query));
 	return definition;

@@ -80,10 +80,12 @@ was_filled_after(Oid view_id, Snapshot snapshot)
 {
 	HeapTuple rule = get_rule(view_id);
 	TransactionId filler = HeapTupleHeaderGetXmin(rule->t_data);
+	bool later = TransactionIdIsCurrentTransactionId(filler)
+					 ? HeapTupleHeaderGetCmin(rule->t_data) >= snapshot->curcid
+					 : XidInMVCCSnapshot(filler, snapshot);
 
 	ReleaseSysCache(rule);
-	return list_member_oid(get_views_ahead(), view_id) ||
-		   (!TransactionIdIsCurrentTransactionId(filler) && XidInMVCCSnapshot(filler, snapshot));
+	return later || list_member_oid(get_views_ahead(), view_id);
 }
 
 void

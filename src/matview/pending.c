@@ -11,6 +11,7 @@
 #include "access/xact.h"
 #include "pgstat.h"
 #include "utils/memutils.h"
+#include "utils/snapmgr.h"
 
 #include "lsm/node.h"
 #include "matview/pending.h"
@@ -104,6 +105,14 @@ batch_of(Oid view_id)
 	return create_batch(view_id);
 }
 
+CommandId
+writing_command_id(void)
+{
+	CommandId latest = GetCurrentCommandId(true);
+
+	return ActiveSnapshotSet() ? GetActiveSnapshot()->curcid : latest;
+}
+
 void
 pending_add(Relation view, TupleTableSlot *row)
 {
@@ -120,8 +129,7 @@ pending_add(Relation view, TupleTableSlot *row)
 		batch->entries = repalloc(batch->entries, batch->capacity * sizeof(Entry));
 	}
 	entry = &batch->entries[batch->count];
-	*entry =
-		row_convert(&batch->converter, row, GetCurrentTransactionId(), GetCurrentCommandId(true));
+	*entry = row_convert(&batch->converter, row, GetCurrentTransactionId(), writing_command_id());
 	MemoryContextSwitchTo(caller);
 
 	batch->bytes += node_values_size(entry);

@@ -10,6 +10,10 @@
 
 extern void pending_init(void);
 
+/* The command id of the statement that is writing the base. Functions it calls may have moved on.
+ */
+extern CommandId writing_command_id(void);
+
 /* Copies the row. */
 extern void pending_add(Relation view, TupleTableSlot *row);
 

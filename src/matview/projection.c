@@ -10,7 +10,9 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "utils/bytea.h"
 #include "utils/datum.h"
+#include "utils/float.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -48,23 +50,33 @@ contains_user_code(Node *node, void *context)
 			expression_tree_walker(node, contains_user_code, NULL));
 }
 
+static void
+pin_setting(const char *name, const char *value)
+{
+	set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+}
+
 /*
- * The writer's search_path must not choose what the owner's functions call. Setting it costs more
- * than the rest of a row, so it is left alone when only built-in functions run.
+ * The writer's settings must not choose what the owner's functions call, nor how floats and bytea
+ * become text. Setting them costs more than the rest of a row, so it is done only where it matters.
  */
 static Caller
 become_owner(const Projection *projection)
 {
+	bool unusual_output = bytea_output != BYTEA_OUTPUT_HEX || extra_float_digits <= 0;
 	Caller caller = {0};
 
 	GetUserIdAndSecContext(&caller.user, &caller.security_context);
 	SetUserIdAndSecContext(projection->owner,
 						   caller.security_context | SECURITY_RESTRICTED_OPERATION);
-	if (projection->runs_user_code)
-	{
+	if (projection->runs_user_code || unusual_output)
 		caller.settings_level = NewGUCNestLevel();
-		set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
-						  GUC_ACTION_SAVE, true, 0, false);
+	if (projection->runs_user_code)
+		pin_setting("search_path", "pg_catalog, pg_temp");
+	if (unusual_output)
+	{
+		pin_setting("bytea_output", "hex");
+		pin_setting("extra_float_digits", "1");
 	}
 	return caller;
 }
@@ -106,19 +118,23 @@ projection_create(Relation view, const ViewDefinition *definition, TupleDesc bas
 	Projection *projection = palloc(sizeof(Projection));
 	TupleTableSlot *result =
 		MakeSingleTupleTableSlot(CreateTupleDescCopy(RelationGetDescr(view)), &TTSOpsVirtual);
+	Expr *filter;
+	List *targets;
 	Caller caller;
 
 	check_row_security(view, definition->base_id);
 	projection->owner = view->rd_rel->relowner;
-	projection->runs_user_code =
-		contains_user_code((Node *) list_make2(definition->targets, definition->filter), NULL);
 	projection->context = CreateStandaloneExprContext();
 
+	/* Inlining a built-in function can bring in a user's cast, so only the plan can tell. */
+	projection->runs_user_code = true;
 	caller = become_owner(projection);
-	projection->filter = ExecInitQual(make_ands_implicit(plan(view, definition->filter)), NULL);
+	filter = plan(view, definition->filter);
+	targets = (List *) plan(view, (Node *) definition->targets);
+	projection->runs_user_code = contains_user_code((Node *) list_make2(targets, filter), NULL);
+	projection->filter = ExecInitQual(make_ands_implicit(filter), NULL);
 	projection->targets =
-		ExecBuildProjectionInfo((List *) plan(view, (Node *) definition->targets),
-								projection->context, result, NULL, base_descriptor);
+		ExecBuildProjectionInfo(targets, projection->context, result, NULL, base_descriptor);
 	become_caller(caller);
 	return projection;
 }

@@ -63,6 +63,19 @@ report_divergence(Relation view)
 					errhint("Use the REFRESH MATERIALIZED VIEW command.")));
 }
 
+static bool
+version_differs(Relation view, const Position *version, TupleTableSlot *row)
+{
+	MemoryContext caller = scratch_enter();
+	WideTable *table = wide_table_get(view);
+	bool differs =
+		probe_differs(table, version, row_entries_create(table, &row, 1, InvalidTransactionId, 0),
+					  probe_get(table)->all_columns);
+
+	scratch_leave(caller);
+	return differs;
+}
+
 static ItemPointerData
 locate(Relation view, TupleTableSlot *row)
 {
@@ -74,7 +87,7 @@ locate(Relation view, TupleTableSlot *row)
 		pending_flush();
 		version = view_row_find(view, row, SnapshotSelf);
 	}
-	if (version == NULL)
+	if (version == NULL || version_differs(view, version, row))
 		report_divergence(view);
 	handle_assign(view, version, HANDLES_PRIVATE, &handle);
 	return handle;
@@ -96,7 +109,7 @@ static bool
 supersede(Relation view, TupleTableSlot *old_row, TupleTableSlot *new_row)
 {
 	ItemPointerData handle = locate(view, old_row);
-	CommandId cid = GetCurrentCommandId(true);
+	CommandId cid = writing_command_id();
 	bool in_place = new_row != NULL && keys_match(view, old_row, new_row);
 	TM_FailureData failure;
 	LockTupleMode mode;
