@@ -204,10 +204,38 @@ provide_fingers(Memtable *memtable)
 	return true;
 }
 
-MemtableNode *
-skiplist_insert(Memtable *memtable, const Entry *entry, LogPlace place)
+static KeyCut
+cut_before(const Position *position)
 {
-	KeyCut cut = {entry->position->data, entry->position->length, false};
+	return (KeyCut){position->data, position->length, false};
+}
+
+/* Once one entry has no finger, the rest are searched for together. A result can go out of date. */
+static bool
+find_with_batch(const Memtable *memtable, SkiplistBatch *batch, int row, MemtableNode **below)
+{
+	KeyCut cut = cut_before(batch->entries[row].position);
+	const MemtableNode *next;
+
+	if (batch->below == NULL)
+	{
+		KeyCut *cuts = palloc(batch->count * sizeof(KeyCut));
+
+		for (int i = row; i < batch->count; i++)
+			cuts[i] = cut_before(batch->entries[i].position);
+		batch->below = palloc(batch->count * sizeof(MemtableNode *));
+		skiplist_last_below_each(memtable, cuts + row, batch->count - row, batch->below + row);
+	}
+	*below = batch->below[row];
+	next = skiplist_next(memtable, *below);
+	return (*below == NULL || !(*below)->unlinked) && (next == NULL || !node_is_below(next, &cut));
+}
+
+MemtableNode *
+skiplist_insert(Memtable *memtable, SkiplistBatch *batch, LogPlace place)
+{
+	const Entry *entry = &batch->entries[place.row];
+	KeyCut cut = cut_before(entry->position);
 	int height = choose_height(memtable->contents.nnodes);
 	size_t values_size = node_values_size(entry);
 	MemtableNode *path[MAX_NODE_HEIGHT];
@@ -221,7 +249,8 @@ skiplist_insert(Memtable *memtable, const Entry *entry, LogPlace place)
 		return NULL;
 	node_write(node, entry, height, values_size, place);
 
-	if (height > 1 || !find_by_finger(memtable, &cut, &path[0]))
+	if (height > 1 || !(find_by_finger(memtable, &cut, &path[0]) ||
+						find_with_batch(memtable, batch, place.row, &path[0])))
 		search(memtable, &cut, path);
 	for (int level = 0; level < height; level++)
 	{
@@ -244,8 +273,7 @@ skiplist_insert(Memtable *memtable, const Entry *entry, LogPlace place)
 void
 skiplist_unlink(Memtable *memtable, MemtableNode *node)
 {
-	const Position *position = node_position(node);
-	KeyCut cut = {position->data, position->length, false};
+	KeyCut cut = cut_before(node_position(node));
 	MemtableNode *path[MAX_NODE_HEIGHT] = {skiplist_previous(node)};
 	MemtableNode *next = skiplist_next(memtable, node);
 

@@ -27,8 +27,16 @@ skiplist_previous(const MemtableNode *node)
 	return pool_address(node->previous);
 }
 
-/* Returns NULL, having changed nothing, if the pool has no memory now. */
-extern MemtableNode *skiplist_insert(Memtable *memtable, const Entry *entry, LogPlace place);
+/* The entries that are about to be inserted in turn, under one hold of the lock. */
+typedef struct SkiplistBatch
+{
+	const Entry *entries;
+	int count;
+	MemtableNode **below; /* NULL to begin with */
+} SkiplistBatch;
+
+/* Inserts entry "place.row". Returns NULL, having changed nothing, if the pool has no memory. */
+extern MemtableNode *skiplist_insert(Memtable *memtable, SkiplistBatch *batch, LogPlace place);
 
 extern void skiplist_unlink(Memtable *memtable, MemtableNode *node);
 

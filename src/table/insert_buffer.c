@@ -2,8 +2,8 @@
  * insert_buffer.c
  *	  Gathers the rows of one INSERT statement into batches, as COPY does.
  *
- * A statement cannot see its own rows, so they can wait as long as it neither returns them nor
- * fires triggers. A function that it calls can see them, so the first query that runs inside the
+ * A statement cannot see its own rows, so they can wait as long as nothing needs their
+ * handles. A function that it calls can see them, so the first query that runs inside the
  * statement writes them out and ends the gathering. Keys are checked when rows are written.
  */
 #include "postgres.h"
@@ -127,10 +127,7 @@ insert_buffer_add(Relation relation, TupleTableSlot *slot, CommandId cid)
 		buffer->state = BUFFER_GATHERING;
 		return false;
 	}
-
-	/* An index entry needs its row's position, which is not known until the row is written. */
-	if (buffer->state != BUFFER_GATHERING ||
-		wide_table_get_for_write(relation)->indexed_columns != NULL)
+	if (buffer->state != BUFFER_GATHERING || wide_table_get_for_write(relation)->needs_handles)
 		return false;
 
 	gather_row(buffer, slot, cid);
@@ -152,7 +149,7 @@ gathering_target(const QueryDesc *query)
 		((const ModifyTable *) modify->ps.plan)->onConflictAction != ONCONFLICT_NONE)
 		return NULL;
 	relation = modify->resultRelInfo->ri_RelationDesc;
-	return is_wide_table(relation) && relation->trigdesc == NULL ? relation : NULL;
+	return is_wide_table(relation) ? relation : NULL;
 }
 
 static void

@@ -7,7 +7,6 @@
 #include "access/detoast.h"
 #include "access/htup_details.h"
 #include "utils/datum.h"
-#include "utils/reltrigger.h"
 
 #include "format/chunk.h"
 #include "table/handle.h"
@@ -85,13 +84,9 @@ void
 row_slot_set_written(TupleTableSlot *slot, const WideTable *table, const Entry *entry)
 {
 	Relation relation = table->relation;
-	const TriggerDesc *triggers = relation->trigdesc;
-	bool fetched_again =
-		table->indexed_columns != NULL ||
-		(triggers != NULL && (triggers->trig_insert_after_row || triggers->trig_update_after_row));
 
 	handle_assign(relation, entry->position,
-				  handle_use_for_write(fetched_again ? HANDLES_PRIVATE : HANDLES_NONE),
+				  handle_use_for_write(table->needs_handles ? HANDLES_PRIVATE : HANDLES_NONE),
 				  &slot->tts_tid);
 	slot->tts_tableOid = RelationGetRelid(relation);
 	set_writer(slot, entry->xid);

@@ -13,6 +13,7 @@
 #include "access/xact.h"
 #include "catalog/catalog.h"
 #include "catalog/pg_publication.h"
+#include "catalog/pg_trigger.h"
 #include "utils/fmgroids.h"
 #include "utils/hsearch.h"
 #include "utils/inval.h"
@@ -247,6 +248,21 @@ find_dying_indexes(Relation relation)
 	return indexes;
 }
 
+/* The internal triggers with a condition are those of views, and never queue an event. */
+static bool
+has_queueing_trigger(const TriggerDesc *triggers)
+{
+	for (int i = 0; triggers != NULL && i < triggers->numtriggers; i++)
+	{
+		const Trigger *trigger = &triggers->triggers[i];
+
+		if (TRIGGER_FOR_ROW(trigger->tgtype) && TRIGGER_FOR_AFTER(trigger->tgtype) &&
+			!(trigger->tgisinternal && trigger->tgqual != NULL))
+			return true;
+	}
+	return false;
+}
+
 static void
 prepare_for_writing(WideTable *table)
 {
@@ -264,6 +280,8 @@ prepare_for_writing(WideTable *table)
 		table->indexed_columns = columns_of_indexes(table->relation, INDEX_ATTR_BITMAP_ALL);
 		table->unique_columns = columns_of_indexes(table->relation, INDEX_ATTR_BITMAP_KEY);
 	}
+	table->needs_handles =
+		table->indexed_columns != NULL || has_queueing_trigger(table->relation->trigdesc);
 	table->dying_indexes = find_dying_indexes(table->relation);
 	table->types = column_types_create(RelationGetDescr(table->relation));
 	MemoryContextSwitchTo(caller);

@@ -31,6 +31,7 @@ typedef struct WideTable
 	 */
 	ColumnSet *indexed_columns;
 	ColumnSet *unique_columns;
+	bool needs_handles;  /* for written rows: an index or a trigger will come back to them */
 	List *dying_indexes; /* OIDs of those that are no longer live, but not yet dropped */
 } WideTable;
 
