@@ -23,6 +23,8 @@ VIEWS = {
              "SELECT mod(score, 2) = 1 AS odd, tag, score, c, p FROM base WHERE score > 40"),
     "by_note": ("partition_key = 'c'", "SELECT p, c, upper(note) FROM base WHERE tag IS NOT NULL"),
 }
+BASE_METHOD = """SELECT amname FROM pg_am JOIN pg_class ON relam = pg_am.oid
+                 WHERE relname = 'base'"""
 # What heap would raise as well, when transactions meet.
 CONFLICTS = (psycopg2.errors.DeadlockDetected, psycopg2.errors.SerializationFailure,
              psycopg2.errors.UniqueViolation)
@@ -81,10 +83,20 @@ def write(db, rng):
     db.execute(rng.choice(["COMMIT"] * 6 + ["ROLLBACK"]))
 
 
+def assert_lookups_match_scan(db, rng):
+    rows = db.rows("SELECT p, c, tag, score FROM base")
+    tag, score = rng.choice(["a", "b", "copied"]), rng.randrange(100)
+    db.execute("SET LOCAL enable_seqscan = off")
+    for column, at, value in [("tag", 2, tag), ("score", 3, score)]:
+        found = db.rows(f"SELECT p, c, tag, score FROM base WHERE {column} = %s", value)
+        assert sorted(found) == sorted(row for row in rows if row[at] == value)
+
+
 def read(db, rng):
     db.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT pg_sleep(%s)", rng.random() / 20)
     try:
         assert differences(db, rng.choice(list(VIEWS))) == []
+        assert_lookups_match_scan(db, rng)
     except psycopg2.errors.UndefinedTable:
         pass
     db.execute("ROLLBACK")
@@ -93,6 +105,10 @@ def read(db, rng):
 def administer(db, rng):
     name = rng.choice(["high", "by_note"])
     create_view(db, name)
+    scope = rng.choice(["local", "global"])
+    options = f"WITH (scope = '{scope}')" if db.value(BASE_METHOD) == "widecol" else ""
+    db.execute("DROP INDEX IF EXISTS by_score")
+    db.execute(f"CREATE INDEX by_score ON base (score) {options}")
     db.execute("SELECT pg_sleep(0.1)")
     db.execute(rng.choice([
         f"DROP MATERIALIZED VIEW {name}", f"REFRESH MATERIALIZED VIEW {name}", f"VACUUM {name}",
@@ -121,6 +137,7 @@ def test_random_changes_and_kills(start_server, method):
     with Session(server) as db:
         create_base(db, method)
         create_view(db, "by_tag")
+        db.execute("CREATE INDEX ON base (tag)")
     rng = seeded("view kills")
     steps = [write] * WRITERS + [read, administer]
     done = collections.Counter()
