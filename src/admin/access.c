@@ -13,6 +13,7 @@
 
 #include "admin/access.h"
 #include "base/access_method.h"
+#include "base/compat.h"
 #include "matview/triggers.h"
 
 static void
@@ -22,7 +23,7 @@ check_right(Oid relation_id, TableRight right)
 
 	if (right == RIGHT_SELECT)
 		result = pg_class_aclcheck(relation_id, GetUserId(), ACL_SELECT);
-	else if (!pg_class_ownercheck(relation_id, GetUserId()))
+	else if (!object_ownercheck(RelationRelationId, relation_id, GetUserId()))
 		result = ACLCHECK_NOT_OWNER;
 	if (result != ACLCHECK_OK)
 		aclcheck_error(result, get_relkind_objtype(get_rel_relkind(relation_id)),

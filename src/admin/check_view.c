@@ -12,6 +12,7 @@
 #include "utils/snapmgr.h"
 
 #include "admin/check_view.h"
+#include "base/compat.h"
 #include "matview/compare.h"
 #include "matview/definition.h"
 #include "table/table.h"

@@ -159,7 +159,7 @@ static void
 verify_primary_key(Verification *verification)
 {
 	Relation index =
-		index_open(RelationGetPrimaryKeyIndex(verification->relation), AccessShareLock);
+		index_open(RelationGetPrimaryKeyIndex(verification->relation, false), AccessShareLock);
 	Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
 	DuplicateSearch search = find_duplicate_key(verification->relation, index, snapshot);
 
@@ -254,7 +254,7 @@ verify_table(Verification *verification)
 
 	if (!verify_file(verification, table))
 		return;
-	if (OidIsValid(RelationGetPrimaryKeyIndex(table)))
+	if (OidIsValid(RelationGetPrimaryKeyIndex(table, false)))
 		attempt(verification, verify_primary_key);
 	foreach(cell, secondary_index_list(table))
 		verify_index(verification, lfirst_oid(cell));

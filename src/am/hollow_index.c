@@ -21,6 +21,7 @@
 #include "utils/snapmgr.h"
 
 #include "am/hollow_index.h"
+#include "base/compat.h"
 #include "index/holder.h"
 #include "index/insert.h"
 #include "table/handle.h"
@@ -39,7 +40,7 @@ static bool
 stands_for_primary_key(Relation relation, Relation index)
 {
 	return index->rd_index->indisunique && RelationGetIndexPredicate(index) == NIL &&
-		   OidIsValid(RelationGetPrimaryKeyIndex(relation)) &&
+		   OidIsValid(RelationGetPrimaryKeyIndex(relation, false)) &&
 		   wide_table_is_keyed_by(wide_table_get(relation), index);
 }
 
@@ -208,7 +209,7 @@ hollow_index_take_over(Relation relation)
 		LOCKTAG tag;
 
 		SET_LOCKTAG_RELATION(tag, MyDatabaseId, lfirst_oid(cell));
-		if (LockHeldByMe(&tag, RowExclusiveLock))
+		if (LockHeldByMe(&tag, RowExclusiveLock, false))
 			take_over(lfirst_oid(cell));
 	}
 }

@@ -8,6 +8,7 @@
 #include "utils/snapmgr.h"
 
 #include "am/plain_scan.h"
+#include "base/compat.h"
 #include "table/insert_buffer.h"
 #include "table/row_scan.h"
 #include "table/table.h"
@@ -101,10 +102,13 @@ plain_scan_next(TableScanDesc base, ScanDirection direction, TupleTableSlot *slo
 }
 
 bool
-analyze_next_block(TableScanDesc base, BlockNumber block, BufferAccessStrategy strategy)
+analyze_next_block(TableScanDesc base, ANALYZE_BLOCK_PARAMETERS)
 {
 	PlainScan *scan = (PlainScan *) base;
+	BlockNumber block = ANALYZE_BLOCK;
 
+	if (block == InvalidBlockNumber)
+		return false;
 	scan->block_start = (uint64) (block * scan->rows_per_block);
 	scan->block_end =
 		block + 1 < scan->nblocks ? (uint64) ((block + 1) * scan->rows_per_block) : PG_UINT64_MAX;

@@ -10,17 +10,18 @@
 #include "catalog/storage.h"
 
 #include "am/relation_file.h"
+#include "base/compat.h"
 #include "table/table.h"
 
 /* A plan that is made while a new table is empty may be kept as it fills. */
 #define ROWS_OF_NEW_TABLE 1000
 
 void
-relation_file_create(Relation relation, const RelFileNode *file, char persistence,
+relation_file_create(Relation relation, const RelFileLocator *file, char persistence,
 					 TransactionId *frozen_xid, MultiXactId *min_multi)
 {
-	GetHeapamTableAmRoutine()->relation_set_new_filenode(relation, file, persistence, frozen_xid,
-														 min_multi);
+	GetHeapamTableAmRoutine()->relation_set_new_filelocator(relation, file, persistence, frozen_xid,
+															min_multi);
 	*min_multi = InvalidMultiXactId;
 }
 
@@ -32,7 +33,7 @@ relation_file_truncate(Relation relation)
 }
 
 void
-relation_file_copy(Relation relation, const RelFileNode *file)
+relation_file_copy(Relation relation, const RelFileLocator *file)
 {
 	GetHeapamTableAmRoutine()->relation_copy_data(relation, file);
 }

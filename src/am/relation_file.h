@@ -7,10 +7,12 @@
 
 #include "access/tableam.h"
 
-extern void relation_file_create(Relation relation, const RelFileNode *file, char persistence,
+#include "base/compat.h"
+
+extern void relation_file_create(Relation relation, const RelFileLocator *file, char persistence,
 								 TransactionId *frozen_xid, MultiXactId *min_multi);
 extern void relation_file_truncate(Relation relation);
-extern void relation_file_copy(Relation relation, const RelFileNode *file);
+extern void relation_file_copy(Relation relation, const RelFileLocator *file);
 extern void relation_file_estimate(Relation relation, int32 *widths, BlockNumber *pages,
 								   double *rows, double *all_visible_fraction);
 

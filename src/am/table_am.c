@@ -70,12 +70,12 @@ tuple_complete_speculative(Relation relation, TupleTableSlot *slot, uint32 token
 static TM_Result
 tuple_update(Relation relation, ItemPointer handle, TupleTableSlot *slot, CommandId cid,
 			 Snapshot snapshot, Snapshot crosscheck, bool wait, TM_FailureData *failure,
-			 LockTupleMode *mode, bool *update_indexes)
+			 LockTupleMode *mode, TU_UpdateIndexes *update_indexes)
 {
 	TM_Result result = modify_update(relation, handle, slot, cid, snapshot, crosscheck, wait,
 									 failure, mode, update_indexes);
 
-	if (*update_indexes)
+	if (*update_indexes != TU_None)
 		hollow_index_take_over(relation);
 	return result;
 }
@@ -142,7 +142,7 @@ const TableAmRoutine wide_table_routine = {
 	.tuple_update = tuple_update,
 	.tuple_lock = modify_lock,
 
-	.relation_set_new_filenode = relation_file_create,
+	.relation_set_new_filelocator = relation_file_create,
 	.relation_nontransactional_truncate = relation_file_truncate,
 	.relation_copy_data = relation_file_copy,
 	.relation_copy_for_cluster = vacuum_copy_table,

@@ -12,6 +12,7 @@
 
 #include "am/shrink.h"
 #include "am/vacuum.h"
+#include "base/compat.h"
 #include "index/purge.h"
 #include "index/secondary.h"
 #include "table/copy.h"
@@ -49,7 +50,7 @@ needs_purging(Relation relation, Relation index, Ring *ring, double rows)
 	if (RelationGetIndexPredicate(index) == NIL)
 		return false;
 	statistics = pgstat_fetch_stat_tabentry(RelationGetRelid(relation));
-	return statistics == NULL || statistics->n_dead_tuples > 0;
+	return statistics == NULL || compat_dead_tuples(statistics) > 0;
 }
 
 static void
@@ -92,15 +93,13 @@ void
 vacuum_table(Relation relation, VacuumParams *params, BufferAccessStrategy strategy)
 {
 	TransactionId horizon;
-	TransactionId freeze_limit;
 	MultiXactId oldest_multi;
-	MultiXactId multi_limit;
+	TimestampTz started = GetCurrentTimestamp();
 	WideTable *table;
 	double rows;
 
 	pgstat_progress_start_command(PROGRESS_COMMAND_VACUUM, RelationGetRelid(relation));
-	vacuum_set_xid_limits(relation, 0, 0, 0, 0, &horizon, &oldest_multi, &freeze_limit,
-						  &multi_limit);
+	compat_vacuum_horizons(relation, params, &horizon, &oldest_multi);
 
 	table = wide_table_get(relation);
 	delegate_all(relation, table->ring, GOAL_FREEZE);
@@ -111,14 +110,14 @@ vacuum_table(Relation relation, VacuumParams *params, BufferAccessStrategy strat
 
 	/* No multixact is ever stored, but a rewrite sets relminmxid all the same. */
 	vac_update_relstats(
-		relation, RelationGetNumberOfBlocks(relation), rows, 0,
+		relation, RelationGetNumberOfBlocks(relation), rows, 0, 0,
 		RelationGetIndexList(relation) != NIL, oldest_unfrozen_xid(relation, table->ring, horizon),
 		MultiXactIdIsValid(relation->rd_rel->relminmxid) ? oldest_multi : InvalidMultiXactId, NULL,
 		NULL, false);
 
 	/* Indexes hold no transaction ids, so a failure here cannot hold back relfrozenxid. */
 	vacuum_indexes(relation, params, rows);
-	pgstat_report_vacuum(RelationGetRelid(relation), false, (PgStat_Counter) rows, 0);
+	pgstat_report_vacuum(RelationGetRelid(relation), false, (PgStat_Counter) rows, 0, started);
 	pgstat_progress_end_command();
 
 	ereport((params->options & VACOPT_VERBOSE) ? INFO : DEBUG2,

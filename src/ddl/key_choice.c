@@ -8,6 +8,7 @@
 #include "parser/parse_relation.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "ddl/key_choice.h"
 #include "table/key_types.h"
 
@@ -15,7 +16,7 @@
 static List *
 primary_key_names(Relation relation)
 {
-	Oid index_id = RelationGetPrimaryKeyIndex(relation);
+	Oid index_id = RelationGetPrimaryKeyIndex(relation, false);
 	List *names = NIL;
 	Relation index;
 

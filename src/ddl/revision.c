@@ -6,11 +6,11 @@
 
 #include "access/relation.h"
 #include "access/xact.h"
-#include "commands/cluster.h"
 #include "commands/tablecmds.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 
+#include "base/compat.h"
 #include "ddl/key_choice.h"
 #include "ddl/revision.h"
 #include "table/table.h"
@@ -158,7 +158,7 @@ settle(const Revision *revision)
 
 	if (rewrite)
 	{
-		cluster_rel(revision->relation_id, InvalidOid, &(ClusterParams){0});
+		compat_rewrite_table(revision->relation_id);
 		CommandCounterIncrement();
 	}
 }

@@ -17,6 +17,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "ddl/create_table.h"
 #include "ddl/view_statement.h"
 #include "matview/attach.h"
@@ -121,7 +122,8 @@ lock_base_first(const RangeVar *name, LOCKMODE mode)
 {
 	Oid view_id = RangeVarGetRelid(name, NoLock, true);
 
-	if (get_rel_relkind(view_id) == RELKIND_MATVIEW && pg_class_ownercheck(view_id, GetUserId()))
+	if (get_rel_relkind(view_id) == RELKIND_MATVIEW &&
+		object_ownercheck(RelationRelationId, view_id, GetUserId()))
 		lock_base(view_id, mode);
 }
 
@@ -155,7 +157,7 @@ prepare_refresh(RefreshMatViewStmt *statement)
 	lock_base_first(statement->relation, ShareRowExclusiveLock);
 	work->view_id = RangeVarGetRelidExtended(
 		statement->relation, statement->concurrent ? ExclusiveLock : AccessExclusiveLock, 0,
-		RangeVarCallbackOwnsTable, NULL);
+		RangeVarCallbackMaintainsTable, NULL);
 	if (!is_maintained(work->view_id))
 		return NULL;
 	if (statement->concurrent)

@@ -9,6 +9,7 @@
 
 #include "datatype/timestamp.h"
 
+#include "base/compat.h"
 #include "format/key.h"
 
 typedef struct Bytes

@@ -9,6 +9,8 @@
 
 #include "lib/stringinfo.h"
 
+#include "base/compat.h"
+
 #define MAX_CHUNK_ROWS 1024
 
 /* How a value is held in a Datum. These numbers are stored on disk. */

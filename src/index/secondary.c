@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
+#include "base/compat.h"
 #include "index/secondary.h"
 #include "table/key_types.h"
 #include "table/options.h"
@@ -132,7 +133,7 @@ secondary_index_list(Relation table)
 {
 	List *indexes = RelationGetIndexList(table);
 
-	return list_delete_oid(indexes, RelationGetPrimaryKeyIndex(table));
+	return list_delete_oid(indexes, RelationGetPrimaryKeyIndex(table, false));
 }
 
 void

@@ -8,6 +8,7 @@
 #ifndef WIDECOL_FETCH_H
 #define WIDECOL_FETCH_H
 
+#include "base/compat.h"
 #include "format/piece.h"
 #include "lsm/tree.h"
 #include "storage/stream.h"
@@ -22,7 +23,7 @@ extern bool fetch_piece_into(const Tree *tree, const Stream *stream, PieceRef pl
 extern char *fetch_piece(const Tree *tree, const Stream *stream, PieceRef place,
 						 MemoryContext context);
 
-extern void report_damage_at(const Tree *tree, const Stream *stream, uint64 offset,
-							 const char *problem) pg_attribute_noreturn();
+pg_noreturn extern void report_damage_at(const Tree *tree, const Stream *stream, uint64 offset,
+										 const char *problem);
 
 #endif

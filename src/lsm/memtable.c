@@ -17,7 +17,8 @@
 static MemtableTag
 tag_of(const Tree *tree, const Stream *log)
 {
-	return (MemtableTag){.file = {tree->relation->rd_node, tree->relation->rd_backend},
+	return (MemtableTag){.file = tree->relation->rd_locator,
+						 .backend = tree->relation->rd_backend,
 						 .file_id = tree->file_id,
 						 .stream_id = log->id};
 }

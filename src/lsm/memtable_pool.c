@@ -319,7 +319,7 @@ pool_discard_database(Oid database)
 	{
 		MemtableTag tag = slot->tag;
 
-		if (tag.file.node.dbNode == database)
+		if (locator_database(tag.file) == database)
 			pool_discard(&tag);
 	}
 }

@@ -9,8 +9,8 @@
 #define WIDECOL_MEMTABLE_POOL_H
 
 #include "storage/lwlock.h"
-#include "storage/relfilenode.h"
 
+#include "base/compat.h"
 #include "base/shmem.h"
 #include "format/clustering_bounds.h"
 
@@ -22,7 +22,8 @@ typedef uint32 PoolRef;
 
 typedef struct MemtableTag
 {
-	RelFileNodeBackend file;
+	RelFileLocator file;
+	int backend; /* of a temporary table */
 	uint64 file_id;
 	uint64 stream_id;
 } MemtableTag;

@@ -20,6 +20,7 @@
 #include "utils/acl.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "matview/attach.h"
 #include "matview/definition.h"
 #include "matview/fill.h"
@@ -172,8 +173,8 @@ view_attach(Relation view)
 		refuse_unlogged(view, base);
 
 	/* A restore may add the primary key after the view, but before it fills it. */
-	if (OidIsValid(RelationGetPrimaryKeyIndex(base)))
-		rely_on_primary_key(view, base, RelationGetPrimaryKeyIndex(base));
+	if (OidIsValid(RelationGetPrimaryKeyIndex(base, false)))
+		rely_on_primary_key(view, base, RelationGetPrimaryKeyIndex(base, false));
 	table_close(base, NoLock);
 }
 
@@ -184,13 +185,12 @@ view_populate(Relation view)
 	Relation base = table_open(definition.base_id, NoLock);
 	uint64 count;
 
-	if (!OidIsValid(RelationGetPrimaryKeyIndex(base)))
+	if (!OidIsValid(RelationGetPrimaryKeyIndex(base, false)))
 		view_refuse(view,
 					psprintf("Table \"%s\" has no primary key, or a deferrable one.",
 							 RelationGetRelationName(base)),
 					"Give the table a primary key that is not deferrable.");
-	definition.base_entry->checkAsUser = view->rd_rel->relowner;
-	ExecCheckRTPerms(list_make1(definition.base_entry), true);
+	compat_check_rights(definition.query, definition.base_entry, view->rd_rel->relowner);
 
 	count = view_fill(view, base);
 	SetMatViewPopulatedState(view, true);

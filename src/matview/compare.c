@@ -12,6 +12,7 @@
 #include "utils/builtins.h"
 #include "utils/tuplesort.h"
 
+#include "base/compat.h"
 #include "matview/compare.h"
 #include "matview/fill.h"
 #include "matview/pending.h"
@@ -66,7 +67,7 @@ next_found(Comparison *comparison, bytea *previous)
 
 	if (previous != NULL)
 		pfree(previous);
-	if (!tuplesort_getdatum(comparison->found, true, &chain, &isnull, NULL))
+	if (!tuplesort_getdatum(comparison->found, true, true, &chain, &isnull, NULL))
 		return NULL;
 	return DatumGetByteaPP(chain);
 }

@@ -9,8 +9,10 @@
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "rewrite/prs2lock.h"
+#include "utils/lsyscache.h"
 
 #include "base/access_method.h"
+#include "base/compat.h"
 #include "matview/definition.h"
 #include "table/options.h"
 
@@ -125,8 +127,8 @@ ViewDefinition
 view_definition(Relation view)
 {
 	Query *query = stored_query(view);
-	ViewDefinition definition = {.base_entry = find_base(view, query),
-								 .filter = query->jointree->quals};
+	ViewDefinition definition = {
+		.query = query, .base_entry = find_base(view, query), .filter = query->jointree->quals};
 	ListCell *cell;
 
 	definition.base_id = definition.base_entry->relid;
@@ -140,6 +142,13 @@ view_definition(Relation view)
 					"Test its fields instead.");
 	definition.columns = columns_read(
 		view, (Node *) list_make2(definition.targets, definition.filter), base_index(query));
+	foreach(cell, definition.columns)
+	{
+		if (get_attgenerated(definition.base_id, (AttrNumber) lfirst_int(cell)) ==
+			ATTRIBUTE_GENERATED_VIRTUAL)
+			view_refuse(view, "Its query uses a virtual generated column.",
+						"Use the column's expression instead.");
+	}
 	return definition;
 }
 

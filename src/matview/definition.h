@@ -8,8 +8,11 @@
 #include "nodes/parsenodes.h"
 #include "utils/relcache.h"
 
+#include "base/compat.h"
+
 typedef struct ViewDefinition
 {
+	Query *query;
 	Oid base_id;
 	RangeTblEntry *base_entry;
 	List *targets; /* of TargetEntry, one for each column of the view */
@@ -23,8 +26,7 @@ extern bool view_is_maintained(Relation relation);
 /* Raises an error that gives the reason, unless each row of the view is made of one base row. */
 extern ViewDefinition view_definition(Relation view);
 
-extern void view_refuse(Relation view, const char *detail, const char *hint)
-	pg_attribute_noreturn();
-extern void view_refuse_mutable(Relation view) pg_attribute_noreturn();
+pg_noreturn extern void view_refuse(Relation view, const char *detail, const char *hint);
+pg_noreturn extern void view_refuse_mutable(Relation view);
 
 #endif

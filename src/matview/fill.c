@@ -13,6 +13,7 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "base/compat.h"
 #include "matview/fill.h"
 #include "matview/pending.h"
 #include "matview/projection.h"
@@ -69,7 +70,7 @@ view_fill(Relation view, Relation base)
 	pending_flush();
 	CheckTableNotInUse(view, "empty");
 	CheckTableForSerializableConflictIn(view);
-	RelationSetNewRelfilenode(view, view->rd_rel->relpersistence);
+	RelationSetNewRelfilenumber(view, view->rd_rel->relpersistence);
 	pgstat_count_truncate(view);
 
 	/* The statement's snapshot is from before it waited for the base's writers. */

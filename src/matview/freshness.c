@@ -19,6 +19,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
+#include "base/compat.h"
 #include "matview/compare.h"
 #include "matview/definition.h"
 #include "matview/freshness.h"
@@ -30,7 +31,7 @@ static LocalTransactionId views_ahead_transaction;
 static List *
 get_views_ahead(void)
 {
-	return views_ahead_transaction == MyProc->lxid ? views_ahead : NIL;
+	return views_ahead_transaction == MY_LOCAL_XID ? views_ahead : NIL;
 }
 
 static HeapTuple
@@ -69,7 +70,7 @@ freshness_note_fill(Relation view, Relation base)
 		MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
 
 		views_ahead = lappend_oid(get_views_ahead(), RelationGetRelid(view));
-		views_ahead_transaction = MyProc->lxid;
+		views_ahead_transaction = MY_LOCAL_XID;
 		MemoryContextSwitchTo(caller);
 	}
 	PopActiveSnapshot();

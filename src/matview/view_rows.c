@@ -11,6 +11,7 @@
 #include "access/xact.h"
 #include "utils/snapmgr.h"
 
+#include "base/compat.h"
 #include "matview/pending.h"
 #include "matview/projection.h"
 #include "matview/view_rows.h"
@@ -51,7 +52,7 @@ view_row_find(Relation view, TupleTableSlot *row, Snapshot snapshot)
 	return found != NULL ? position_copy(found) : NULL;
 }
 
-static void report_divergence(Relation view) pg_attribute_noreturn();
+pg_noreturn static void report_divergence(Relation view);
 
 static void
 report_divergence(Relation view)
@@ -113,7 +114,7 @@ supersede(Relation view, TupleTableSlot *old_row, TupleTableSlot *new_row)
 	bool in_place = new_row != NULL && keys_match(view, old_row, new_row);
 	TM_FailureData failure;
 	LockTupleMode mode;
-	bool update_indexes;
+	TU_UpdateIndexes update_indexes;
 	TM_Result result;
 
 	if (in_place)

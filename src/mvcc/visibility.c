@@ -12,6 +12,7 @@
 #include "storage/procarray.h"
 #include "utils/snapmgr.h"
 
+#include "base/compat.h"
 #include "mvcc/visibility.h"
 
 WriterState
@@ -58,7 +59,7 @@ did_commit(Viewpoint *viewpoint, TransactionId xid)
 		return TransactionIdDidCommit(xid);
 
 	LWLockAcquire(XactTruncationLock, LW_SHARED);
-	viewpoint->outdated = TransactionIdPrecedes(xid, ShmemVariableCache->oldestClogXid);
+	viewpoint->outdated = TransactionIdPrecedes(xid, TransamVariables->oldestClogXid);
 	committed = !viewpoint->outdated && TransactionIdDidCommit(xid);
 	LWLockRelease(XactTruncationLock);
 	return committed;

@@ -12,6 +12,7 @@
 #include "storage/shmem.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "ring/activity.h"
 
 #define SLOTS 16384
@@ -50,7 +51,7 @@ const SharedArea activity_area = {activity_size, activity_attach};
 static uint64
 name_of(const Tree *tree)
 {
-	return tree->file_id ^ ((uint64) tree->relation->rd_node.dbNode << 32) ^
+	return tree->file_id ^ ((uint64) locator_database(tree->relation->rd_locator) << 32) ^
 		   murmurhash32(tree->manifest_block);
 }
 

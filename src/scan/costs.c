@@ -13,6 +13,7 @@
 #include "utils/selfuncs.h"
 #include "utils/spccache.h"
 
+#include "base/compat.h"
 #include "scan/costs.h"
 
 /* In operator evaluations: about what the descent of a btree of two levels is charged. */
@@ -152,8 +153,6 @@ cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning)
 
 	path->startup_cost =
 		seek_cost + cost_values(root, pruning) + filter.startup + path->pathtarget->cost.startup;
-	if (is_disabled(subject, pruning))
-		path->startup_cost += disable_cost;
 
 	/* The floor on pages is for full scans only, or a lookup could pay for all of it too. */
 	run_cost = sequential_cost * (is_full_scan(subject, pruning) ? pages : share * rel->pages);
@@ -163,4 +162,6 @@ cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning)
 	run_cost += (cpu_tuple_cost + filter.per_tuple) * rows;
 	run_cost += path->pathtarget->cost.per_tuple * path->rows;
 	path->total_cost = path->startup_cost + run_cost;
+	if (is_disabled(subject, pruning))
+		compat_disable_path(path);
 }

@@ -10,6 +10,7 @@
 #include "utils/ruleutils.h"
 #include "utils/selfuncs.h"
 
+#include "base/compat.h"
 #include "scan/explain.h"
 #include "scan/ranges.h"
 #include "table/table.h"
@@ -120,7 +121,8 @@ limit_ranges(const Ring *ring, const ScanPlan *plan)
 			continue;
 		is_pruned = true;
 		if (comparison->test == TEST_ANY)
-			npartitions *= has_known_length(value) ? estimate_array_length(value) : ring->nranges;
+			npartitions *=
+				has_known_length(value) ? estimate_array_length(NULL, value) : ring->nranges;
 	}
 	return is_pruned ? Min(npartitions, ring->nranges) : ring->nranges;
 }

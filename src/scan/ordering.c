@@ -11,6 +11,7 @@
 #include "utils/rel.h"
 #include "utils/typcache.h"
 
+#include "base/compat.h"
 #include "scan/ordering.h"
 #include "table/key_types.h"
 
@@ -43,7 +44,7 @@ collated_pathkey(const ScanSubject *subject, const KeyColumn *column, Var *var, 
 
 	/* This puts NULLs last under "<" and first under ">", as the keys do. */
 	pathkeys = build_expression_pathkey(
-		subject->root, (Expr *) sorted, NULL,
+		subject->root, (Expr *) sorted,
 		column->descending == backward ? type->lt_opr : type->gt_opr, subject->rel->relids, false);
 	return pathkeys ? linitial(pathkeys) : NULL;
 }

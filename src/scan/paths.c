@@ -201,6 +201,20 @@ add_index_paths(const ScanSubject *table, const PathChoices *choices, IndexOptIn
 	add_join_paths(&subject, choices);
 }
 
+/* Only core's scan by ctid can evaluate WHERE CURRENT OF. */
+static bool
+is_current_of(const RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	foreach(cell, rel->baserestrictinfo)
+	{
+		if (IsA(lfirst_node(RestrictInfo, cell)->clause, CurrentOfExpr))
+			return true;
+	}
+	return false;
+}
+
 void
 paths_replace(const ScanSubject *subject, const RangeTblEntry *rte)
 {
@@ -216,7 +230,7 @@ paths_replace(const ScanSubject *subject, const RangeTblEntry *rte)
 						"key to sample whole partitions."));
 
 	pull_varattnos((Node *) rel->reltarget->exprs, rel->relid, &choices.returned);
-	choices.handles = system_columns_check(subject, rte, choices.returned);
+	choices.handles = system_columns_check(subject, choices.returned);
 
 	rel->pathlist = NIL;
 	rel->partial_pathlist = NIL;
@@ -228,6 +242,8 @@ paths_replace(const ScanSubject *subject, const RangeTblEntry *rte)
 		/* Made anew, since a path that is now discarded may have displaced them. */
 		create_tidscan_paths(subject->root, rel);
 	}
+	if (is_current_of(rel))
+		return;
 	add_plain_paths(subject, choices);
 	add_join_paths(subject, &choices);
 	foreach(cell, subject_usable_indexes(subject))

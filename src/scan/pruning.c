@@ -6,6 +6,7 @@
 
 #include "utils/selfuncs.h"
 
+#include "base/compat.h"
 #include "scan/pruning.h"
 #include "scan/zones.h"
 
@@ -20,7 +21,7 @@ count_values(const Condition *condition)
 {
 	if (condition->comparison.test != TEST_ANY)
 		return 1;
-	return Max(estimate_array_length((Node *) condition->value), 1);
+	return Max(estimate_array_length(NULL, (Node *) condition->value), 1);
 }
 
 static bool

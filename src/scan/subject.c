@@ -9,6 +9,7 @@
 #include "optimizer/paths.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "index/secondary.h"
 #include "scan/comparison.h"
 #include "scan/subject.h"
@@ -24,7 +25,8 @@ scan_subject(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 		.relation = relation,
 		.layout = table->key_fits_columns ? table->ring->layout : (KeyLayout){0},
 		.nranges = table->ring->nranges,
-		.is_unique = table->key_fits_columns && OidIsValid(RelationGetPrimaryKeyIndex(relation)),
+		.is_unique =
+			table->key_fits_columns && OidIsValid(RelationGetPrimaryKeyIndex(relation, false)),
 	};
 }
 

@@ -12,6 +12,7 @@
 #include "parser/parsetree.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "scan/system_columns.h"
 
 static bool
@@ -106,8 +107,7 @@ refuse_ctid_ranges(const ScanSubject *subject)
 }
 
 HandleUse
-system_columns_check(const ScanSubject *subject, const RangeTblEntry *rte,
-					 const Bitmapset *returned)
+system_columns_check(const ScanSubject *subject, const Bitmapset *returned)
 {
 	Bitmapset *filtered = NULL;
 	Bitmapset *used;
@@ -123,7 +123,8 @@ system_columns_check(const ScanSubject *subject, const RangeTblEntry *rte,
 		return HANDLES_NONE;
 
 	/* A row security policy can name ctid without its being among the selected columns. */
-	if (!has_attribute(rte->selectedCols, SelfItemPointerAttributeNumber) &&
+	if (!has_attribute(compat_selected_columns(subject->root, subject->rel->relid),
+					   SelfItemPointerAttributeNumber) &&
 		!has_attribute(filtered, SelfItemPointerAttributeNumber))
 		return HANDLES_PRIVATE;
 

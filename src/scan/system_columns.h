@@ -5,6 +5,7 @@
 #ifndef WIDECOL_SYSTEM_COLUMNS_H
 #define WIDECOL_SYSTEM_COLUMNS_H
 
+#include "base/compat.h"
 #include "scan/subject.h"
 #include "table/handle.h"
 
@@ -12,7 +13,6 @@
  * Refuses the uses that have no meaning here, and says which handles the scan must give out.
  * "returned" holds the attributes that the scan returns, offset as pull_varattnos does.
  */
-extern HandleUse system_columns_check(const ScanSubject *subject, const RangeTblEntry *rte,
-									  const Bitmapset *returned);
+extern HandleUse system_columns_check(const ScanSubject *subject, const Bitmapset *returned);
 
 #endif

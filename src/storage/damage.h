@@ -8,11 +8,12 @@
 #include "storage/block.h"
 #include "utils/relcache.h"
 
+#include "base/compat.h"
+
 /* The block of the last report, for a caller that catches it. */
 extern BlockNumber last_damaged_block;
 
 /* "problem" is a whole sentence. */
-extern void report_damage(Relation relation, BlockNumber block, const char *problem)
-	pg_attribute_noreturn();
+pg_noreturn extern void report_damage(Relation relation, BlockNumber block, const char *problem);
 
 #endif

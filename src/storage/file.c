@@ -7,9 +7,9 @@
 #include "access/xlog.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
-#include "storage/smgr.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "storage/file.h"
 #include "storage/wal.h"
 
@@ -34,7 +34,7 @@ file_try_lock(Relation relation, BlockNumber block, FileLock lock)
 	ItemPointerData name;
 
 	ItemPointerSet(&name, block, lock);
-	return ConditionalLockTuple(relation, &name, ExclusiveLock);
+	return ConditionalLockTuple(relation, &name, ExclusiveLock, false);
 }
 
 void
@@ -49,17 +49,15 @@ file_unlock(Relation relation, BlockNumber block, FileLock lock)
 void
 file_extend(Relation relation, BlockNumber nblocks)
 {
-	static PGAlignedBlock zeros;
+	BlockNumber present;
 
 	if (RelationGetNumberOfBlocks(relation) >= nblocks)
 		return;
 
 	LockRelationForExtension(relation, ExclusiveLock);
-	for (BlockNumber block = RelationGetNumberOfBlocks(relation); block < nblocks; block++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		smgrextend(RelationGetSmgr(relation), MAIN_FORKNUM, block, zeros.data, false);
-	}
+	present = RelationGetNumberOfBlocks(relation);
+	if (present < nblocks)
+		compat_extend_file(relation, present, (int) (nblocks - present));
 	UnlockRelationForExtension(relation, ExclusiveLock);
 }
 

@@ -14,6 +14,7 @@
 #include "storage/standby.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "storage/wal.h"
 
 #define RM_WIDECOL_ID 197
@@ -221,10 +222,10 @@ wal_redo(XLogReaderState *record)
 
 	if (InHotStandby && TransactionIdIsValid(conflict_xid))
 	{
-		RelFileNode file;
+		RelFileLocator file;
 
 		XLogRecGetBlockTag(record, 0, &file, NULL, NULL);
-		ResolveRecoveryConflictWithSnapshot(conflict_xid, file);
+		ResolveRecoveryConflictWithSnapshot(conflict_xid, false, file);
 	}
 	for (int block_id = 0; block_id <= XLogRecMaxBlockId(record); block_id++)
 		redo_page(record, block_id);

@@ -15,7 +15,6 @@
 
 /* While the last log segment fills, the delay for each entry grows from nothing to this. */
 #define GREATEST_DELAY_NS 1000
-#define NS_PER_MS 1000000
 
 #define NO_ENTRY (-1)
 

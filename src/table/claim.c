@@ -12,6 +12,7 @@
 #include "storage/lmgr.h"
 #include "utils/datum.h"
 
+#include "base/compat.h"
 #include "storage/file.h"
 #include "table/claim.h"
 #include "table/probe.h"
@@ -282,7 +283,7 @@ claim_version(WideTable *table, const ClaimRequest *request, Claim *claim)
 			break;
 		if (request->wait_policy != LockWaitBlock)
 		{
-			if (ConditionalXactLockTableWait(blocker))
+			if (ConditionalXactLockTableWait(blocker, false))
 				continue;
 			return refuse_to_wait(table->relation, request->wait_policy);
 		}

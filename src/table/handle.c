@@ -15,6 +15,7 @@
 #include "executor/executor.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "table/handle.h"
 #include "table/handle_store.h"
 
@@ -214,14 +215,8 @@ handle_use_for_write(HandleUse needed)
 static void
 watch_for_ctid(QueryDesc *query, int flags)
 {
-	ListCell *cell;
-
-	foreach(cell, query->plannedstmt->rtable)
-	{
-		sql_reads_ctid |=
-			bms_is_member(SelfItemPointerAttributeNumber - FirstLowInvalidHeapAttributeNumber,
-						  lfirst_node(RangeTblEntry, cell)->selectedCols);
-	}
+	sql_reads_ctid |=
+		compat_plan_selects_column(query->plannedstmt, SelfItemPointerAttributeNumber);
 	if (previous_executor_start)
 		previous_executor_start(query, flags);
 	else

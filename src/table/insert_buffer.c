@@ -13,6 +13,7 @@
 #include "pgstat.h"
 #include "utils/memutils.h"
 
+#include "base/compat.h"
 #include "lsm/log.h"
 #include "lsm/node.h"
 #include "table/handle.h"
@@ -153,7 +154,7 @@ gathering_target(const QueryDesc *query)
 }
 
 static void
-run_executor(QueryDesc *query, ScanDirection direction, uint64 count, bool execute_once)
+run_executor(QueryDesc *query, ScanDirection direction, EXECUTOR_RUN_PARAMETERS)
 {
 	ExecutorRun_hook_type run =
 		previous_executor_run ? previous_executor_run : standard_ExecutorRun;
@@ -164,7 +165,7 @@ run_executor(QueryDesc *query, ScanDirection direction, uint64 count, bool execu
 	insert_buffer_interrupt();
 	if (target == NULL)
 	{
-		run(query, direction, count, execute_once);
+		run(query, direction, EXECUTOR_RUN_ARGUMENTS);
 		return;
 	}
 
@@ -172,7 +173,7 @@ run_executor(QueryDesc *query, ScanDirection direction, uint64 count, bool execu
 	current = &buffer;
 	PG_TRY();
 	{
-		run(query, direction, count, execute_once);
+		run(query, direction, EXECUTOR_RUN_ARGUMENTS);
 		write_rows(&buffer);
 	}
 	PG_FINALLY();

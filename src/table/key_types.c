@@ -10,6 +10,7 @@
 #include "utils/lsyscache.h"
 #include "utils/pg_locale.h"
 
+#include "base/compat.h"
 #include "table/key_types.h"
 
 static const struct
@@ -86,6 +87,12 @@ key_kind_of_attribute(Form_pg_attribute attribute)
 					   NameStr(attribute->attname), format_type_be(attribute->atttypid)),
 				errhint_key_types());
 
+	if (attribute->attgenerated == ATTRIBUTE_GENERATED_VIRTUAL)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("virtual generated column \"%s\" cannot be part of a widecol table's key",
+					   NameStr(attribute->attname)),
+				errhint("Declare the column STORED."));
+
 	if (!key_collation_equates_as_sql(attribute->attcollation))
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("column \"%s\" with nondeterministic collation \"%s\" cannot be part of a "
@@ -116,7 +123,7 @@ key_kind_sorts_as_sql(KeyKind kind, Oid collation)
 		case KEY_BPCHAR:
 		case KEY_NAME:
 			/* Of these, only bytea has no collation. */
-			return !OidIsValid(collation) || lc_collate_is_c(collation);
+			return !OidIsValid(collation) || compat_collation_is_c(collation);
 		default:
 			return true;
 	}

@@ -7,6 +7,7 @@
 #include "access/xact.h"
 #include "pgstat.h"
 
+#include "base/compat.h"
 #include "table/claim.h"
 #include "table/handle.h"
 #include "table/insert.h"
@@ -145,7 +146,7 @@ update_to_new_key(WideTable *table, Claim *claim, Entry *row)
 TM_Result
 modify_update(Relation relation, ItemPointer handle, TupleTableSlot *slot, CommandId cid,
 			  Snapshot snapshot, Snapshot crosscheck, bool wait, TM_FailureData *failure,
-			  LockTupleMode *mode, bool *update_indexes)
+			  LockTupleMode *mode, TU_UpdateIndexes *update_indexes)
 {
 	TransactionId xid = GetCurrentTransactionId();
 	MemoryContext caller = scratch_enter();
@@ -158,12 +159,13 @@ modify_update(Relation relation, ItemPointer handle, TupleTableSlot *slot, Comma
 							.replacement = row,
 							.crosscheck = crosscheck};
 	bool indexed = table->indexed_columns != NULL;
+	bool reindex;
 	Claim claim;
 	TM_Result result;
 
 	/* Index entries name the chain, and serve each version of it that has the same values. */
-	*update_indexes = indexed && probe_differs(table, request.version, row, table->indexed_columns);
-	if (*update_indexes && probe_differs(table, request.version, row, table->unique_columns))
+	reindex = indexed && probe_differs(table, request.version, row, table->indexed_columns);
+	if (reindex && probe_differs(table, request.version, row, table->unique_columns))
 		request.mode = LockTupleExclusive;
 	result = claim_for_change(table, handle, &request, &claim, failure);
 	*mode = claim.mode;
@@ -176,11 +178,12 @@ modify_update(Relation relation, ItemPointer handle, TupleTableSlot *slot, Comma
 		else
 		{
 			update_to_new_key(table, &claim, row);
-			*update_indexes = indexed;
+			reindex = indexed;
 		}
 		row_slot_set_written(slot, table, row);
-		pgstat_count_heap_update(relation, false);
+		pgstat_count_heap_update(relation, false, false);
 	}
+	*update_indexes = reindex && result == TM_Ok ? TU_All : TU_None;
 	scratch_leave(caller);
 	return result;
 }

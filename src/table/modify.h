@@ -7,13 +7,16 @@
 
 #include "access/tableam.h"
 
+#include "base/compat.h"
+
 extern TM_Result modify_delete(Relation relation, ItemPointer handle, CommandId cid,
 							   Snapshot snapshot, Snapshot crosscheck, bool wait,
 							   TM_FailureData *failure, bool changing_partition);
 
 extern TM_Result modify_update(Relation relation, ItemPointer handle, TupleTableSlot *slot,
 							   CommandId cid, Snapshot snapshot, Snapshot crosscheck, bool wait,
-							   TM_FailureData *failure, LockTupleMode *mode, bool *update_indexes);
+							   TM_FailureData *failure, LockTupleMode *mode,
+							   TU_UpdateIndexes *update_indexes);
 
 extern TM_Result modify_lock(Relation relation, ItemPointer handle, Snapshot snapshot,
 							 TupleTableSlot *slot, CommandId cid, LockTupleMode mode,

@@ -19,6 +19,7 @@
 #include "utils/rel.h"
 #include "utils/syscache.h"
 
+#include "base/compat.h"
 #include "ring/ring.h"
 #include "table/key_types.h"
 #include "table/options.h"
@@ -64,7 +65,7 @@ option_is_ours(const DefElem *option)
 static Datum
 options_array(List *definitions)
 {
-	static char *namespaces[] = HEAP_RELOPT_NAMESPACES;
+	static const char *const namespaces[] = HEAP_RELOPT_NAMESPACES;
 
 	return transformRelOptions((Datum) 0, definitions, NULL, namespaces, true, false);
 }

@@ -10,6 +10,7 @@
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
+#include "base/compat.h"
 #include "table/probe.h"
 #include "table/row.h"
 
@@ -49,9 +50,9 @@ probe_get(WideTable *table)
 	Probe **place;
 	Probe *probe;
 
-	if (probes_transaction != MyProc->lxid)
+	if (probes_transaction != MY_LOCAL_XID)
 		memset(probes, 0, sizeof(probes));
-	probes_transaction = MyProc->lxid;
+	probes_transaction = MY_LOCAL_XID;
 	for (int i = 0; i < KEPT_PROBES; i++)
 		if (probes[i] != NULL && probes[i]->table == table)
 			return probes[i];

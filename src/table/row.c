@@ -6,8 +6,10 @@
 
 #include "access/detoast.h"
 #include "access/htup_details.h"
+#include "access/xact.h"
 #include "utils/datum.h"
 
+#include "base/compat.h"
 #include "format/chunk.h"
 #include "table/handle.h"
 #include "table/row.h"
@@ -37,6 +39,15 @@ get_system_attribute(TupleTableSlot *slot, int attnum, bool *isnull)
 						errhint("Only tableoid and ctid are.")));
 	*isnull = false;
 	return TransactionIdGetDatum(writer);
+}
+
+static bool
+was_written_by_us(TupleTableSlot *slot)
+{
+	bool isnull;
+
+	return TransactionIdIsCurrentTransactionId(DatumGetTransactionId(
+		get_system_attribute(slot, MinTransactionIdAttributeNumber, &isnull)));
 }
 
 static void
@@ -69,6 +80,7 @@ row_slot_ops(void)
 		slot_ops.getsysattr = get_system_attribute;
 		slot_ops.copyslot = copy_slot;
 		slot_ops.copy_heap_tuple = copy_heap_tuple;
+		compat_set_is_current_xact_tuple(&slot_ops, was_written_by_us);
 	}
 	return &slot_ops;
 }

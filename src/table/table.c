@@ -19,6 +19,7 @@
 #include "utils/inval.h"
 #include "utils/memutils.h"
 
+#include "base/compat.h"
 #include "base/settings.h"
 #include "table/key_types.h"
 #include "table/options.h"
@@ -184,7 +185,7 @@ wide_table_is_keyed_by(const WideTable *table, Relation index)
 static Oid
 find_unique_index(WideTable *table)
 {
-	Oid index_id = RelationGetPrimaryKeyIndex(table->relation);
+	Oid index_id = RelationGetPrimaryKeyIndex(table->relation, false);
 	Relation index;
 
 	if (!OidIsValid(index_id))
@@ -277,7 +278,8 @@ prepare_for_writing(WideTable *table)
 	caller = MemoryContextSwitchTo(table->context);
 	if (list_length(RelationGetIndexList(table->relation)) > (int) OidIsValid(table->unique_index))
 	{
-		table->indexed_columns = columns_of_indexes(table->relation, INDEX_ATTR_BITMAP_ALL);
+		table->indexed_columns =
+			columns_of_indexes(table->relation, INDEX_ATTR_BITMAP_HOT_BLOCKING);
 		table->unique_columns = columns_of_indexes(table->relation, INDEX_ATTR_BITMAP_KEY);
 	}
 	table->needs_handles =

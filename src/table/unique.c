@@ -7,6 +7,7 @@
 #include "access/genam.h"
 #include "storage/predicate.h"
 
+#include "base/compat.h"
 #include "table/row_scan.h"
 #include "table/table.h"
 #include "table/unique.h"
@@ -42,7 +43,7 @@ take_index_values(Relation index, const Datum *row, const bool *row_nulls, Datum
 void
 report_duplicate_row(Relation relation, const Datum *row, const bool *row_nulls)
 {
-	Relation index = index_open(RelationGetPrimaryKeyIndex(relation), AccessShareLock);
+	Relation index = index_open(RelationGetPrimaryKeyIndex(relation, false), AccessShareLock);
 	Datum values[INDEX_MAX_KEYS];
 	bool nulls[INDEX_MAX_KEYS];
 

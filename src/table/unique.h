@@ -8,11 +8,13 @@
 #include "utils/relcache.h"
 #include "utils/snapshot.h"
 
+#include "base/compat.h"
+
 /* The error that btree raises. "values" are the index's columns. */
-extern void report_duplicate_key(Relation relation, Relation index, Datum *values, bool *nulls)
-	pg_attribute_noreturn();
-extern void report_duplicate_row(Relation relation, const Datum *row, const bool *row_nulls)
-	pg_attribute_noreturn();
+pg_noreturn extern void report_duplicate_key(Relation relation, Relation index, Datum *values,
+											 bool *nulls);
+pg_noreturn extern void report_duplicate_row(Relation relation, const Datum *row,
+											 const bool *row_nulls);
 
 typedef struct DuplicateSearch
 {

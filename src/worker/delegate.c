@@ -12,6 +12,7 @@
 #include "storage/proc.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "base/pause.h"
 #include "worker/board.h"
 #include "worker/delegate.h"
@@ -21,16 +22,19 @@ workers_can_reach(Relation relation)
 {
 	return !RelationUsesLocalBuffers(relation) &&
 		   relation->rd_createSubid == InvalidSubTransactionId &&
-		   relation->rd_firstRelfilenodeSubid == InvalidSubTransactionId &&
+		   relation->rd_firstRelfilelocatorSubid == InvalidSubTransactionId &&
 		   !CheckRelationLockedByMe(relation, ExclusiveLock, true);
 }
 
 static Task
 task_for(Relation relation, int worker, Goal goal)
 {
-	return (Task){
-		MyDatabaseId,   RelationGetRelid(relation), relation->rd_node.relNode, goal, worker,
-		setting_workers};
+	return (Task){MyDatabaseId,
+				  RelationGetRelid(relation),
+				  locator_number(relation->rd_locator),
+				  goal,
+				  worker,
+				  setting_workers};
 }
 
 static Request *
@@ -148,7 +152,7 @@ void
 workers_bar_database(Oid database)
 {
 	board_lock();
-	board->barred[MyProc->pgprocno] = database;
+	board->barred[MyProcNumber] = database;
 
 	/* The caller may be about to wait for a backend that is waiting for a worker. */
 	board_decline_database(database);
@@ -166,7 +170,7 @@ void
 workers_lift_bar(void)
 {
 	/* This runs in error cleanup too, so it takes no lock. */
-	board->barred[MyProc->pgprocno] = InvalidOid;
+	board->barred[MyProcNumber] = InvalidOid;
 }
 
 WorkerStatus

@@ -20,6 +20,7 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "base/compat.h"
 #include "base/pause.h"
 #include "worker/schedule.h"
 
@@ -44,7 +45,8 @@ run_request(const Request *request, Upkeep *upkeep)
 	if (relation != NULL)
 	{
 		/* A new file may be a heap's or a btree's, and in any case is not what was asked about. */
-		Ring *ring = relation->rd_node.relNode == request->task.file ? ring_read(relation) : NULL;
+		Ring *ring =
+			locator_number(relation->rd_locator) == request->task.file ? ring_read(relation) : NULL;
 
 		if (ring != NULL)
 		{
