@@ -2,6 +2,12 @@
 # on the machine: they install what is missing and use a private server. See docs/development.md.
 COMMANDS = demo test bench lint psql
 
+# PG names one of the installations that scripts/provide-postgres knows, such as 18 or 15-assert.
+ifeq ($(origin PG),command line)
+override PG_CONFIG := $(or $(shell scripts/provide-postgres $(PG)),$(error no PostgreSQL $(PG)))
+export PG_CONFIG
+endif
+
 ifneq ($(filter-out $(COMMANDS),$(or $(MAKECMDGOALS),all)),)
 
 PG_CONFIG ?= pg_config

@@ -7,7 +7,7 @@ PG_CONFIG ?= pg_config
 SEEDS ?= 1000
 
 SRC = ../../src
-BUILD = ../../build/unit
+BUILD := ../../build/unit-$(firstword $(shell $(PG_CONFIG) | cksum))
 
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_CPPFLAGS := -D_GNU_SOURCE -I$(SRC) -isystem $(shell $(PG_CONFIG) --includedir-server)
