@@ -6,6 +6,7 @@ programs are copied and the rest is linked, and the machine's own directories st
 
 import fcntl
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -17,9 +18,10 @@ DEBIAN_PG_CONFIG = Path("/usr/lib/postgresql/15/bin/pg_config")
 
 
 class Installation:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, pg_config: str | None = None) -> None:
         default = str(DEBIAN_PG_CONFIG) if DEBIAN_PG_CONFIG.exists() else "pg_config"
-        self.pg_config = os.environ.get("PG_CONFIG") or default
+        self.pg_config = pg_config or os.environ.get("PG_CONFIG") or default
+        self.major_version = int(re.findall(r"\d+", capture([self.pg_config, "--version"]))[0])
         self._root = root
         bindir, pkglibdir, sharedir, pgxs = map(Path, capture(
             [self.pg_config, "--bindir", "--pkglibdir", "--sharedir", "--pgxs"]).splitlines())

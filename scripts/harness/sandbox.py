@@ -18,9 +18,9 @@ BASE_SETTINGS = {"shared_preload_libraries": "widecol", "log_line_prefix": "%m [
 
 
 class Sandbox:
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, pg_config: str | None = None) -> None:
         self.directory = directory
-        self.installation = Installation(directory / "install")
+        self.installation = Installation(directory / "install", pg_config)
         self.servers: list[Server] = []
 
     def start_server(self, settings: Settings | None = None, checksums: bool = False) -> Server:
@@ -57,9 +57,11 @@ class Sandbox:
         if not cluster.exists():
             cluster.mkdir()
             _give_to_server(cluster)
+            # Checksums became the default, and got this switch, in 18.
+            without = ["--no-data-checksums"] if self.installation.major_version >= 18 else []
             self._run_as_server(["initdb", "--pgdata", cluster, "--username", SUPERUSER,
                                  "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync",
-                                 *(["--data-checksums"] if checksums else [])])
+                                 *(["--data-checksums"] if checksums else without)])
         return cluster
 
     def _run_as_server(self, command: processes.Command) -> None:
