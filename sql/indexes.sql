@@ -149,7 +149,6 @@ CREATE INDEX ON members USING gin ((ARRAY[age]));
 CREATE INDEX ON members ((ARRAY[age]));
 CREATE INDEX ON members (age) WITH (scope = 'world');
 CREATE UNIQUE INDEX ON members (email) WITH (scope = 'local');
-ALTER TABLE members ADD UNIQUE (email) DEFERRABLE;
 ALTER TABLE members ADD EXCLUDE (email WITH =);
 
 DROP TABLE members, seats, churn;

@@ -144,7 +144,6 @@ SELECT count(*) FROM events WHERE v > 0 OR '(50,0)' <= ctid;
 SELECT count(*) FROM events, (VALUES (tid '(0,0)'), ('(9,0)')) parts (start) WHERE ctid >= start;
 SELECT xmin FROM events;
 SELECT count(*) FROM parent WHERE cmax::text = '0';
-SELECT count(*) FROM events TABLESAMPLE SYSTEM (10);
 
 -- WHERE CURRENT OF.
 BEGIN;
@@ -153,7 +152,12 @@ FETCH locking;
 UPDATE events SET note = 'seen' WHERE CURRENT OF locking RETURNING a, b, note;
 DECLARE plain CURSOR FOR SELECT a, b FROM events WHERE p = 2;
 FETCH plain;
-DELETE FROM events WHERE CURRENT OF plain;
+UPDATE events SET note = 'first' WHERE CURRENT OF plain RETURNING a, b, note;
+DELETE FROM events WHERE CURRENT OF plain RETURNING a, b, note;
+DELETE FROM events WHERE CURRENT OF plain RETURNING a, b, note;
+FETCH 2 FROM plain;
+FETCH PRIOR FROM plain;
+DELETE FROM events WHERE CURRENT OF plain RETURNING a, b;
 ROLLBACK;
 
 DROP SCHEMA pruning CASCADE;

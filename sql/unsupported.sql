@@ -13,7 +13,7 @@ CREATE TABLE refused (k int PRIMARY KEY DEFERRABLE) USING widecol;
 CREATE TABLE parent (k int) PARTITION BY LIST (k);
 CREATE INDEX ON parent USING brin (k);
 CREATE TABLE refused PARTITION OF parent DEFAULT USING widecol;
-CREATE TABLE indexed (k int UNIQUE DEFERRABLE) USING heap;
+CREATE TABLE indexed (k int PRIMARY KEY DEFERRABLE) USING heap;
 ALTER TABLE indexed SET ACCESS METHOD widecol;
 
 ALTER TABLE t SET (partitioner = 'ordered');
@@ -21,15 +21,9 @@ ALTER TABLE t SET (on_duplicate = 'overwrite');
 ALTER TABLE t SET (ttl = '1 day');
 ALTER TABLE t SET (write_times);
 
-SELECT * FROM t TABLESAMPLE BERNOULLI (50);
 SELECT xmin FROM t;
 DELETE FROM t RETURNING xmax;
 SELECT * FROM t WHERE ctid < '(10,0)';
-BEGIN;
-DECLARE plain CURSOR FOR TABLE t;
-FETCH plain;
-DELETE FROM t WHERE CURRENT OF plain;
-ROLLBACK;
 
 -- A change of key is complete only when its statement ends, which is after event triggers.
 CREATE FUNCTION fill_new_table() RETURNS event_trigger LANGUAGE plpgsql AS $$

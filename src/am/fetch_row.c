@@ -7,6 +7,7 @@
 #include "am/fetch_row.h"
 #include "table/handle.h"
 #include "table/probe.h"
+#include "table/row_scan.h"
 #include "table/scratch.h"
 
 static bool
@@ -47,8 +48,10 @@ fetch_latest_tid(TableScanDesc scan, ItemPointer handle)
 {
 	MemoryContext caller = scratch_enter();
 	WideTable *table = wide_table_get(scan->rs_rd);
-	const Position *version = handle_resolve(scan->rs_rd, handle);
+	const Position *version;
 
+	row_scan_provide_handle(handle);
+	version = handle_resolve(scan->rs_rd, handle);
 	if (version != NULL && ring_is_stored(table->ring))
 	{
 		const Position *latest = probe_follow(table, version, scan->rs_snapshot);

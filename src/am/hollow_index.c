@@ -7,7 +7,7 @@
  * the other indexes keep LSM trees in their files. The executor always calls one of the table's
  * methods for inserting or updating, or index_fetch_begin, after it opens an index and before it
  * calls aminsert or amrescan, and an open index keeps its methods across invalidations. PostgreSQL
- * does not promise that order: base/compat.h lists the versions in which it has been checked.
+ * does not promise that order: base/compat.h admits the versions in which it has been checked.
  *
  * The replacement can outlive SET ACCESS METHOD, so each method passes other tables on to btree.
  */
@@ -35,11 +35,28 @@ typedef struct HollowFetch
 	bool looked;
 } HollowFetch;
 
+/*
+ * The recheck of a deferrable constraint fetches the row first, and opens the index afterwards. So
+ * the table's indexes are held open in between, when no user's code runs. An error releases them.
+ */
+static List *held_for_recheck;
+
+static void
+release_held_indexes(void)
+{
+	ListCell *cell;
+
+	foreach(cell, held_for_recheck)
+		RelationClose(lfirst(cell));
+	held_for_recheck = NIL;
+}
+
 /* While REINDEX CONCURRENTLY replaces the primary key's index, either of the two may be "it". */
 static bool
 stands_for_primary_key(Relation relation, Relation index)
 {
-	return index->rd_index->indisunique && RelationGetIndexPredicate(index) == NIL &&
+	return index->rd_index->indisunique && index->rd_index->indimmediate &&
+		   RelationGetIndexPredicate(index) == NIL &&
 		   OidIsValid(RelationGetPrimaryKeyIndex(relation, false)) &&
 		   wide_table_is_keyed_by(wide_table_get(relation), index);
 }
@@ -50,6 +67,9 @@ hollow_insert(Relation index, Datum *values, bool *nulls, ItemPointer handle, Re
 {
 	if (!is_wide_table(relation))
 		return btinsert(index, values, nulls, handle, relation, check, unchanged, info);
+
+	if (check == UNIQUE_CHECK_EXISTING)
+		release_held_indexes();
 
 	/* The table checked the primary key. It is reported here, where COPY names the right line. */
 	if (handle_is_duplicate(handle) && stands_for_primary_key(relation, index))
@@ -169,19 +189,29 @@ hollow_get_tuple(IndexScanDesc scan, ScanDirection direction)
 	return position != NULL;
 }
 
-static void
-take_over(Oid index_id)
+/* Returns the index open, or NULL if it is gone. */
+static Relation
+take_over_and_hold(Oid index_id)
 {
 	Relation index = RelationIdGetRelation(index_id);
 
 	if (index == NULL)
-		return;
+		return NULL;
 
 	/* Each relcache entry has its own copy of the methods. */
 	index->rd_indam->aminsert = hollow_insert;
 	index->rd_indam->amrescan = hollow_rescan;
 	index->rd_indam->amgettuple = hollow_get_tuple;
-	RelationClose(index);
+	return index;
+}
+
+static void
+take_over(Oid index_id)
+{
+	Relation index = take_over_and_hold(index_id);
+
+	if (index != NULL)
+		RelationClose(index);
 }
 
 static void
@@ -235,6 +265,30 @@ hollow_fetch_end(IndexFetchTableData *fetch)
 	pfree(fetch);
 }
 
+/* An update that changes no indexed column queues no recheck, so this takes the row as it is now.
+ */
+static bool
+fetch_for_recheck(Relation relation, ItemPointer handle, Snapshot snapshot, TupleTableSlot *slot)
+{
+	WideTable *table = wide_table_get(relation);
+	const Position *row = handle_resolve(relation, handle);
+	const Position *latest = probe_find_visible(table, row, position_chain_length(row), snapshot);
+	ListCell *cell;
+
+	if (latest == NULL || !probe_fetch(table, position_copy(latest), slot))
+		return false;
+
+	held_for_recheck = NIL;
+	foreach(cell, RelationGetIndexList(relation))
+	{
+		Relation index = take_over_and_hold(lfirst_oid(cell));
+
+		if (index != NULL)
+			held_for_recheck = lappend(held_for_recheck, index);
+	}
+	return true;
+}
+
 bool
 hollow_fetch_tuple(IndexFetchTableData *fetch, ItemPointer handle, Snapshot snapshot,
 				   TupleTableSlot *slot, bool *call_again, bool *all_dead)
@@ -242,5 +296,7 @@ hollow_fetch_tuple(IndexFetchTableData *fetch, ItemPointer handle, Snapshot snap
 	*call_again = false;
 	if (all_dead != NULL)
 		*all_dead = false;
+	if (!((HollowFetch *) fetch)->looked)
+		return fetch_for_recheck(fetch->rel, handle, snapshot, slot);
 	return table_tuple_fetch_row_version(fetch->rel, handle, SnapshotAny, slot);
 }

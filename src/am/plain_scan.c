@@ -8,6 +8,7 @@
 #include "utils/snapmgr.h"
 
 #include "am/plain_scan.h"
+#include "am/sample_scan.h"
 #include "base/compat.h"
 #include "table/insert_buffer.h"
 #include "table/row_scan.h"
@@ -19,6 +20,7 @@ typedef struct PlainScan
 	MemoryContext context;
 	RowScan *rows; /* NULL until the first is wanted */
 	bool backward;
+	Sample *sample; /* likewise, for TABLESAMPLE */
 
 	/* ANALYZE samples blocks, so each block stands for an equal share of the rows. */
 	BlockNumber nblocks;
@@ -34,7 +36,7 @@ plain_scan_begin(Relation relation, Snapshot snapshot, int nkeys, ScanKey keys,
 {
 	PlainScan *scan = palloc0(sizeof(PlainScan));
 
-	if (nkeys > 0 || parallel != NULL || (flags & (SO_TYPE_SAMPLESCAN | SO_TYPE_BITMAPSCAN)))
+	if (nkeys > 0 || parallel != NULL || (flags & SO_TYPE_BITMAPSCAN))
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("this kind of scan is not supported on widecol table \"%s\"",
 							   RelationGetRelationName(relation)),
@@ -65,6 +67,8 @@ void
 plain_scan_end(TableScanDesc scan)
 {
 	stop_reading((PlainScan *) scan);
+	if (((PlainScan *) scan)->sample != NULL)
+		sample_end(((PlainScan *) scan)->sample);
 	RelationDecrementReferenceCount(scan->rs_rd);
 	if (scan->rs_flags & SO_TEMP_SNAPSHOT)
 		UnregisterSnapshot(scan->rs_snapshot);
@@ -76,6 +80,8 @@ plain_scan_rescan(TableScanDesc scan, ScanKey keys, bool set_params, bool allow_
 				  bool allow_sync, bool allow_pagemode)
 {
 	stop_reading((PlainScan *) scan);
+	if (((PlainScan *) scan)->sample != NULL)
+		sample_restart(((PlainScan *) scan)->sample);
 }
 
 bool
@@ -99,6 +105,27 @@ plain_scan_next(TableScanDesc base, ScanDirection direction, TupleTableSlot *slo
 		row_scan_turn(scan->rows);
 	scan->backward = backward;
 	return row_scan_next(scan->rows, slot);
+}
+
+bool
+plain_scan_sample_block(TableScanDesc base, SampleScanState *node)
+{
+	PlainScan *scan = (PlainScan *) base;
+
+	if (scan->sample == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(scan->context);
+
+		scan->sample = sample_begin(node, base->rs_snapshot);
+		MemoryContextSwitchTo(caller);
+	}
+	return sample_next_block(scan->sample, node);
+}
+
+bool
+plain_scan_sample_row(TableScanDesc base, SampleScanState *node, TupleTableSlot *slot)
+{
+	return sample_next_row(((PlainScan *) base)->sample, node, slot);
 }
 
 bool

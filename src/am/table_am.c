@@ -86,23 +86,11 @@ needs_toast_table(Relation relation)
 	return false;
 }
 
-/* PostgreSQL requires the next three, but has no way to call them. */
+/* PostgreSQL requires this, but has no way to call it. */
 static TransactionId
 index_delete_tuples(Relation relation, TM_IndexDeleteOp *operation)
 {
 	elog(ERROR, "a widecol table's index has no tuples to delete");
-}
-
-static bool
-sample_next_block(TableScanDesc scan, struct SampleScanState *state)
-{
-	elog(ERROR, "a widecol table cannot be sampled");
-}
-
-static bool
-sample_next_tuple(TableScanDesc scan, struct SampleScanState *state, TupleTableSlot *slot)
-{
-	return sample_next_block(scan, state);
 }
 
 const TableAmRoutine wide_table_routine = {
@@ -115,8 +103,8 @@ const TableAmRoutine wide_table_routine = {
 	.scan_getnextslot = plain_scan_next,
 	.scan_analyze_next_block = analyze_next_block,
 	.scan_analyze_next_tuple = analyze_next_tuple,
-	.scan_sample_next_block = sample_next_block,
-	.scan_sample_next_tuple = sample_next_tuple,
+	.scan_sample_next_block = plain_scan_sample_block,
+	.scan_sample_next_tuple = plain_scan_sample_row,
 	.parallelscan_estimate = table_block_parallelscan_estimate,
 	.parallelscan_initialize = table_block_parallelscan_initialize,
 	.parallelscan_reinitialize = table_block_parallelscan_reinitialize,

@@ -4,6 +4,7 @@
  *
  * A lock on the key's hash spans the check and the append, so of two writers of one key the second
  * finds the first's entry. The range's append lock will not do, as the check runs expressions.
+ * Under a deferrable constraint the entry goes in whatever the check finds, to be checked again.
  */
 #include "postgres.h"
 
@@ -12,6 +13,7 @@
 
 #include "index/holder.h"
 #include "index/insert.h"
+#include "mvcc/predicate.h"
 #include "storage/file.h"
 #include "table/handle.h"
 #include "table/unique.h"
@@ -34,7 +36,7 @@ append_unless_held(IndexState *state, NewEntry *new)
 
 	file_lock(index, hash, LOCK_UNIQUE_KEY);
 	holder = holder_find(state, position, new->key_length, new->row);
-	if (holder.version == NULL && !new->appended)
+	if ((holder.version == NULL || !index->rd_index->indimmediate) && !new->appended)
 	{
 		index_append(state, &new->entry, 1);
 		new->appended = true;
@@ -84,18 +86,24 @@ secondary_insert(Relation index, Datum *values, bool *nulls, ItemPointer handle,
 {
 	IndexState *state = state_for_statement(table, index, info);
 	MemoryContext caller = MemoryContextSwitchTo(state->row_context);
-	NewEntry new = {.row = handle_resolve(table, handle)};
+	NewEntry new = {.row = handle_resolve(table, handle),
+					.appended = check == UNIQUE_CHECK_EXISTING};
+	bool must_decide = check == UNIQUE_CHECK_YES || check == UNIQUE_CHECK_EXISTING;
 	bool inserted = true;
 
 	new.entry = index_entry_create(state, values, nulls, new.row);
 	if (check != UNIQUE_CHECK_NO && index_values_must_differ(state, nulls))
-		inserted = insert_unique(state, &new, check == UNIQUE_CHECK_YES);
-	else
+		inserted = insert_unique(state, &new, must_decide);
+	else if (!new.appended)
 		index_append(state, &new.entry, 1);
+
+	/* A serializable transaction that looked first, and found no row, is told to try again. */
+	if (!inserted && must_decide)
+		predicate_check_write(index, &new.entry, 1);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(state->row_context);
 
-	if (!inserted && check == UNIQUE_CHECK_YES)
+	if (!inserted && must_decide)
 		report_duplicate_key(table, index, values, nulls);
 	return inserted;
 }

@@ -8,16 +8,17 @@
 #include "postgres.h"
 
 #include "pgstat.h"
-#include "storage/predicate.h"
 
 #include "index/lookup.h"
 #include "index/secondary.h"
 #include "index/state.h"
+#include "mvcc/predicate.h"
 #include "table/row_scan.h"
 
 struct IndexLookup
 {
 	IndexState *state;
+	Snapshot snapshot;
 	RowScan *rows;
 	LookupCounters counters;
 	bool ranges_read[MAX_RANGES];
@@ -38,8 +39,7 @@ index_lookup_begin(Relation table, Relation index, Snapshot snapshot, const bool
 	int natts = RelationGetDescr(table)->natts;
 	bool *needed = wanted ? memcpy(palloc(natts), wanted, natts) : NULL;
 
-	/* A writer that has not yet added its entry must find out about us when it does. */
-	PredicateLockRelation(index, snapshot);
+	lookup->snapshot = snapshot;
 	lookup->state = index_state_open(table, index);
 	if (needed != NULL)
 		secondary_mark_columns(table, index, needed);
@@ -78,6 +78,10 @@ index_lookup_seek(IndexLookup *lookup, const KeySlice *slice, const bool *ranges
 	lookup->slice = (KeySlice){save_cut(&lookup->low, slice->low, room),
 							   save_cut(&lookup->high, slice->high, room),
 							   global ? slice->partition_length : TOKEN_BYTES};
+
+	/* A writer that has not yet added its entry must find out about us when it does. */
+	predicate_lock_slice(lookup->state->storage.relation, global ? slice : &WHOLE_RING,
+						 lookup->snapshot);
 	if (global)
 		ring_find_slice(ring, slice, &first, &last);
 	for (int range = 0; range < (int) ring->nranges; range++)

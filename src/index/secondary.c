@@ -149,9 +149,9 @@ index_check_kind(Relation table, Oid access_method, Form_pg_index index)
 						errmsg("exclusion constraints are not supported on widecol table \"%s\"",
 							   RelationGetRelationName(table)),
 						errhint("Use a UNIQUE constraint, or a trigger.")));
-	if (!index->indimmediate)
+	if (index->indisprimary && !index->indimmediate)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("deferrable keys are not supported on widecol table \"%s\"",
+						errmsg("deferrable primary keys are not supported on widecol table \"%s\"",
 							   RelationGetRelationName(table)),
-						errhint("Leave out DEFERRABLE.")));
+						errhint("Leave out DEFERRABLE, or use a UNIQUE constraint.")));
 }

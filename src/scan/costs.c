@@ -8,8 +8,10 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/plancat.h"
 #include "utils/selfuncs.h"
 #include "utils/spccache.h"
 
@@ -133,6 +135,24 @@ cost_values(PlannerInfo *root, const Pruning *pruning)
 	return total;
 }
 
+double
+cost_heap_pages(const ScanSubject *subject, const Pruning *pruning)
+{
+	double row_bytes =
+		MAXALIGN(SizeofHeapTupleHeader) + get_rel_data_width(subject->relation, NULL);
+
+	return estimate_share(subject, pruning) * subject->rel->tuples * row_bytes / BLCKSZ;
+}
+
+/* As PostgreSQL reckons it: the more workers the leader serves, the less it reads itself. */
+static double
+count_participants(const Path *path)
+{
+	double leader = parallel_leader_participation ? 1 - 0.3 * path->parallel_workers : 0;
+
+	return path->parallel_aware ? path->parallel_workers + Max(leader, 0) : 1;
+}
+
 void
 cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning)
 {
@@ -161,7 +181,8 @@ cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning)
 	run_cost += POINT_READ_ROWS * cpu_tuple_cost * count_point_reads(subject, pruning, rows);
 	run_cost += (cpu_tuple_cost + filter.per_tuple) * rows;
 	run_cost += path->pathtarget->cost.per_tuple * path->rows;
-	path->total_cost = path->startup_cost + run_cost;
+	path->rows = clamp_row_est(path->rows / count_participants(path));
+	path->total_cost = path->startup_cost + run_cost / count_participants(path);
 	if (is_disabled(subject, pruning))
 		compat_disable_path(path);
 }

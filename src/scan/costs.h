@@ -7,6 +7,9 @@
 
 #include "scan/pruning.h"
 
+/* How many pages of a heap the rows that a scan reads would fill. */
+extern double cost_heap_pages(const ScanSubject *subject, const Pruning *pruning);
+
 /* Sets the rows and costs of a path whose target and parameterization are set. */
 extern void cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning);
 

@@ -15,6 +15,7 @@
 #include "scan/execute.h"
 #include "scan/explain.h"
 #include "scan/ranges.h"
+#include "scan/shares.h"
 #include "scan/slices.h"
 #include "scan/zones.h"
 #include "table/table.h"
@@ -36,8 +37,13 @@ typedef struct WideScanState
 	bool *routes; /* the ranges of a local index that this pass asks; NULL for all */
 
 	Slices *slices; /* NULL until the pass has begun */
+	KeySlice slice;
 	bool is_in_slice;
 	bool is_moving_backward; /* in key order, whatever the plan calls forward */
+
+	/* A parallel scan has one slice at most, and takes it a share at a time. */
+	ShareDealer *dealer;
+	Share share;
 } WideScanState;
 
 static void
@@ -174,21 +180,35 @@ begin_pass(WideScanState *state)
 		row_scan_set_filters(state->source.rows, state->filters, nfilters);
 }
 
+/* NULL at the end. */
+static const KeySlice *
+next_slice(WideScanState *state)
+{
+	bool steps = state->dealer == NULL || !state->is_in_slice;
+
+	if (steps && !slices_step(state->slices, state->is_moving_backward, &state->slice))
+		return NULL;
+	if (state->dealer == NULL)
+		return &state->slice;
+	return share_take(state->dealer, &state->slice, &state->share) ? &state->share.slice : NULL;
+}
+
 static bool
 enter_next_slice(WideScanState *state)
 {
-	KeySlice slice;
+	const KeySlice *slice;
 
 	if (state->slices == NULL)
 		begin_pass(state);
-	state->is_in_slice = slices_step(state->slices, state->is_moving_backward, &slice);
+	slice = next_slice(state);
+	state->is_in_slice = slice != NULL;
 	if (!state->is_in_slice)
 		return false;
 
 	if (state->source.lookup != NULL)
-		index_lookup_seek(state->source.lookup, &slice, state->routes);
+		index_lookup_seek(state->source.lookup, slice, state->routes);
 	else
-		row_scan_seek(state->source.rows, &slice, state->is_moving_backward);
+		row_scan_seek(state->source.rows, slice, state->is_moving_backward);
 	return true;
 }
 
@@ -273,12 +293,35 @@ explain_scan(CustomScanState *node, List *ancestors, ExplainState *es)
 	explain_wide_scan(&node->ss, &state->plan, &state->source, ancestors, es);
 }
 
+static Size
+estimate_shared_memory(CustomScanState *node, ParallelContext *context)
+{
+	return sizeof(ShareDealer);
+}
+
+static void
+join_parallel_scan(CustomScanState *node, shm_toc *contents, void *shared)
+{
+	((WideScanState *) node)->dealer = shared;
+}
+
+static void
+begin_parallel_scan(CustomScanState *node, ParallelContext *context, void *shared)
+{
+	share_dealer_reset(shared);
+	join_parallel_scan(node, NULL, shared);
+}
+
 static const CustomExecMethods wide_exec_methods = {
 	.CustomName = WIDE_SCAN_NAME,
 	.BeginCustomScan = begin_scan,
 	.ExecCustomScan = execute_scan,
 	.EndCustomScan = end_scan,
 	.ReScanCustomScan = restart_scan,
+	.EstimateDSMCustomScan = estimate_shared_memory,
+	.InitializeDSMCustomScan = begin_parallel_scan,
+	.ReInitializeDSMCustomScan = begin_parallel_scan,
+	.InitializeWorkerCustomScan = join_parallel_scan,
 	.ExplainCustomScan = explain_scan,
 };
 

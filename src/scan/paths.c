@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
@@ -28,17 +29,14 @@ typedef struct ColumnSearch
 	int position;
 } ColumnSearch;
 
-static void
-add_scan_path(const ScanSubject *subject, const PathChoices *choices, const Pruning *pruning,
-			  ParamPathInfo *parameters, List *pathkeys)
+static Path *
+make_scan_path(const ScanSubject *subject, const PathChoices *choices)
 {
 	CustomPath *path = makeNode(CustomPath);
 
 	path->path.pathtype = T_CustomScan;
 	path->path.parent = subject->rel;
 	path->path.pathtarget = subject->rel->reltarget;
-	path->path.param_info = parameters;
-	path->path.pathkeys = pathkeys;
 	path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
 	if (subject->index == NULL)
 	{
@@ -46,8 +44,41 @@ add_scan_path(const ScanSubject *subject, const PathChoices *choices, const Prun
 		path->flags |= CUSTOMPATH_SUPPORT_BACKWARD_SCAN;
 	}
 	plan_prepare_path(path, choices, subject->index);
-	cost_wide_scan(&path->path, subject, pruning);
-	add_path(subject->rel, &path->path);
+	return &path->path;
+}
+
+static void
+add_scan_path(const ScanSubject *subject, const PathChoices *choices, const Pruning *pruning,
+			  ParamPathInfo *parameters, List *pathkeys)
+{
+	Path *path = make_scan_path(subject, choices);
+
+	path->param_info = parameters;
+	path->pathkeys = pathkeys;
+	cost_wide_scan(path, subject, pruning);
+	add_path(subject->rel, path);
+}
+
+/* Processes share a scan by its tokens, so it must not be one of listed partitions. */
+static void
+add_parallel_path(const ScanSubject *subject, const PathChoices *choices, const Pruning *pruning)
+{
+	RelOptInfo *rel = subject->rel;
+	int nworkers;
+	Path *path;
+
+	if (!rel->consider_parallel || rel->lateral_relids != NULL || pruning->nchosen > 0)
+		return;
+	nworkers = compute_parallel_worker(rel, cost_heap_pages(subject, pruning), -1,
+									   max_parallel_workers_per_gather);
+	if (nworkers == 0)
+		return;
+
+	path = make_scan_path(subject, choices);
+	path->parallel_aware = true;
+	path->parallel_workers = nworkers;
+	cost_wide_scan(path, subject, pruning);
+	add_partial_path(rel, path);
 }
 
 static Pruning
@@ -76,6 +107,7 @@ add_plain_paths(const ScanSubject *subject, PathChoices choices)
 
 	add_scan_path(subject, &choices, &pruning, parameters,
 				  ordering_pathkeys(subject, &pruning, false));
+	add_parallel_path(subject, &choices, &pruning);
 	if (reversed != NIL)
 	{
 		choices.backward = true;
@@ -215,6 +247,15 @@ is_current_of(const RelOptInfo *rel)
 	return false;
 }
 
+static void
+keep_sample_paths(RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	foreach(cell, rel->pathlist)
+		((Path *) lfirst(cell))->parallel_safe &= rel->consider_parallel;
+}
+
 void
 paths_replace(const ScanSubject *subject, const RangeTblEntry *rte)
 {
@@ -222,26 +263,23 @@ paths_replace(const ScanSubject *subject, const RangeTblEntry *rte)
 	PathChoices choices = {0};
 	ListCell *cell;
 
-	if (rte->tablesample != NULL)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("TABLESAMPLE is not supported on widecol table \"%s\"",
-					   RelationGetRelationName(subject->relation)),
-				errhint("Filter by random(), or by a range of widecol.token() of the partition "
-						"key to sample whole partitions."));
-
 	pull_varattnos((Node *) rel->reltarget->exprs, rel->relid, &choices.returned);
 	choices.handles = system_columns_check(subject, choices.returned);
 
+	/* A handle means nothing to another process. */
+	if (choices.handles != HANDLES_NONE)
+		rel->consider_parallel = false;
+	if (rte->tablesample != NULL)
+	{
+		keep_sample_paths(rel);
+		return;
+	}
+
+	/* Paths by ctid are made anew, since one that is now discarded may have displaced them. */
 	rel->pathlist = NIL;
 	rel->partial_pathlist = NIL;
 	if (choices.handles != HANDLES_NONE)
-	{
-		/* A handle means nothing to another process. */
-		rel->consider_parallel = false;
-
-		/* Made anew, since a path that is now discarded may have displaced them. */
 		create_tidscan_paths(subject->root, rel);
-	}
 	if (is_current_of(rel))
 		return;
 	add_plain_paths(subject, choices);

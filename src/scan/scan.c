@@ -55,8 +55,9 @@ adjust_relation_info(PlannerInfo *root, Oid relation_id, bool inhparent, RelOptI
 	relation = table_open(relation_id, NoLock);
 	if (is_wide_table(relation))
 	{
-		/* Parallel index builds ask with "inhparent" set, so this holds for parents too. */
-		rel->rel_parallel_workers = 0;
+		/* Index builds ask with "inhparent" set, and btree's workers cannot read our rows. */
+		if (inhparent)
+			rel->rel_parallel_workers = 0;
 		rel->amflags &= ~AMFLAG_HAS_TID_RANGE;
 		foreach(cell, rel->indexlist)
 			make_index_unreadable(lfirst(cell));

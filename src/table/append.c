@@ -4,11 +4,10 @@
  */
 #include "postgres.h"
 
-#include "storage/predicate.h"
-
 #include "base/pause.h"
 #include "lsm/log.h"
 #include "lsm/node.h"
+#include "mvcc/predicate.h"
 #include "storage/file.h"
 #include "table/append.h"
 #include "worker/delegate.h"
@@ -71,10 +70,7 @@ append_finish(RangeAppend *append, const Entry *entries, int nentries)
 	bool sealed = log_append(&append->tree, &append->manifest, entries, nentries);
 
 	append_cancel(append);
-
-	/* After the append, so that a serializable reader either sees the entries or is seen here. */
-	if (entries[0].kind != ENTRY_LOCK)
-		CheckForSerializableConflictIn(relation, NULL, InvalidBlockNumber);
+	predicate_check_write(relation, entries, nentries);
 
 	if (!sealed)
 		throttle(&append->manifest, nentries);

@@ -25,6 +25,7 @@
 /* Below the least base, which is also beyond the ctids that people type. */
 #define NUMBER_UNASSIGNED (UINT64CONST(0xFFFFFF) * OFFSETS_PER_BLOCK)
 #define NUMBER_DUPLICATE (NUMBER_UNASSIGNED + 1)
+#define FIRST_SCAN_NUMBER (NUMBER_UNASSIGNED + 2)
 #define LEAST_BASE (UINT64CONST(1) << 36)
 #define GREATEST_BASE (UINT64CONST(1) << 42)
 
@@ -161,13 +162,6 @@ handle_resolve(Relation relation, ItemPointer handle)
 	uint64 number = number_of(handle);
 	const HandleRecord *record = NULL;
 
-	if (number == NUMBER_UNASSIGNED)
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("WHERE CURRENT OF a cursor without FOR UPDATE is not supported on "
-							   "widecol table \"%s\"",
-							   RelationGetRelationName(relation)),
-						errhint("Declare the cursor with FOR UPDATE.")));
-
 	if (number >= base && number - base < store_length() / RECORD_UNIT &&
 		ItemPointerGetOffsetNumberNoCheck(handle) <= OFFSETS_PER_BLOCK)
 		record = record_of(number);
@@ -191,6 +185,14 @@ bool
 handle_is_assigned(ItemPointer handle)
 {
 	return number_of(handle) >= LEAST_BASE;
+}
+
+void
+handle_name_scan(ItemPointer name)
+{
+	static uint32 scans_named;
+
+	set_number(name, FIRST_SCAN_NUMBER + scans_named++);
 }
 
 void

@@ -29,7 +29,10 @@ extern void handle_assign(Relation relation, const Position *position, HandleUse
 /* Allocates a copy. NULL if the handle is another table's; an error if it is unknown. */
 extern Position *handle_resolve(Relation relation, ItemPointer handle);
 
-/* False for the ctid of a row that was given HANDLES_NONE. */
+/* A ctid for all the rows of a scan that gives out no handles. It names the scan. */
+extern void handle_name_scan(ItemPointer name);
+
+/* False for the name of a scan, and for the ctid of a row that was given HANDLES_NONE. */
 extern bool handle_is_assigned(ItemPointer handle);
 
 /* Stands in for the ctid of a row that was not written because its key is taken. */

@@ -14,6 +14,7 @@
 #include "storage/lmgr.h"
 
 #include "lsm/presence.h"
+#include "mvcc/predicate.h"
 #include "table/append.h"
 #include "table/handle.h"
 #include "table/insert.h"
@@ -174,8 +175,13 @@ insert_batch(WideTable *table, Entry *entries, const int *origins, int count, vo
 	}
 
 	for (int i = 0; i < batch->count; i++)
-		if (!batch->duplicate[batch->origins[i]])
+	{
+		/* A serializable transaction that looked first, and found no row, is told to try again. */
+		if (batch->duplicate[batch->origins[i]])
+			predicate_check_write(table->relation, &batch->entries[i], 1);
+		else
 			batch->entries[kept++] = batch->entries[i];
+	}
 	if (kept > 0)
 		append_finish(&append, batch->entries, kept);
 	else

@@ -4,13 +4,13 @@
  */
 #include "postgres.h"
 
-#include "storage/predicate.h"
 #include "storage/proc.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
 #include "base/compat.h"
+#include "mvcc/predicate.h"
 #include "table/probe.h"
 #include "table/row.h"
 
@@ -80,10 +80,11 @@ const Position *
 probe_find_visible(WideTable *table, const Position *position, int length, Snapshot snapshot)
 {
 	Reader *reader = &probe_get(table)->reader;
+	KeySlice slice = position_slice(position, length);
 
+	predicate_lock_slice(table->relation, &slice, snapshot);
 	if (!ring_is_stored(table->ring))
 		return NULL;
-	PredicateLockRelation(table->relation, snapshot);
 	reader->viewpoint = (Viewpoint){.relation = table->relation, .snapshot = snapshot};
 	probe_seek(table, position, length, false);
 	return reader_next(reader) ? merge_position(reader->merge) : NULL;

@@ -4,11 +4,12 @@
  */
 #include "postgres.h"
 
+#include "lib/ilist.h"
 #include "pgstat.h"
-#include "storage/predicate.h"
 #include "utils/memutils.h"
 
 #include "lsm/reader.h"
+#include "mvcc/predicate.h"
 #include "ring/activity.h"
 #include "table/row.h"
 #include "table/row_scan.h"
@@ -24,6 +25,9 @@ struct RowScan
 	Relation relation;
 	const Ring *ring;
 	HandleUse handles;
+	ItemPointerData name;
+	dlist_node link; /* in open_scans */
+	MemoryContextCallback on_end;
 	Reader reader;
 	const TupleTableSlot *prepared_slot; /* its unwanted columns are NULL */
 
@@ -41,6 +45,14 @@ struct RowScan
 	bool ranges_read[MAX_RANGES];
 	int64 rows;
 };
+
+static dlist_head open_scans = DLIST_STATIC_INIT(open_scans);
+
+static void
+forget_scan(void *scan)
+{
+	dlist_delete(&((RowScan *) scan)->link);
+}
 
 RowScan *
 row_scan_begin(Relation relation, Snapshot snapshot, const bool *wanted, HandleUse handles)
@@ -60,8 +72,10 @@ row_scan_begin(Relation relation, Snapshot snapshot, const bool *wanted, HandleU
 	initStringInfo(&scan->turning_point);
 	MemoryContextSwitchTo(caller);
 
-	/* Before anything is read, so that a writer either is seen or sees the lock. */
-	PredicateLockRelation(relation, snapshot);
+	handle_name_scan(&scan->name);
+	dlist_push_head(&open_scans, &scan->link);
+	scan->on_end = (MemoryContextCallback){.func = forget_scan, .arg = scan};
+	MemoryContextRegisterResetCallback(context, &scan->on_end);
 	scan->ring = wide_table_get(relation)->ring;
 	return scan;
 }
@@ -118,6 +132,7 @@ start_reading(RowScan *scan, const KeySlice *part)
 	if (key_cut_compare(&part->low, &part->high) >= 0)
 		return;
 
+	predicate_lock_slice(scan->relation, part, scan->reader.viewpoint.snapshot);
 	ring_find_slice(scan->ring, part, &first, &last);
 	scan->range = scan->backward ? last : first;
 	scan->last_range = scan->backward ? first : last;
@@ -191,9 +206,10 @@ row_scan_next(RowScan *scan, TupleTableSlot *slot)
 		if (reader_next(&scan->reader))
 		{
 			row_store(slot, scan->relation, merge->block, merge->row, scan->reader.columns);
-			handle_assign(scan->relation,
-						  scan->handles != HANDLES_NONE ? merge_position(merge) : NULL,
-						  scan->handles, &slot->tts_tid);
+			if (scan->handles == HANDLES_NONE)
+				slot->tts_tid = scan->name;
+			else
+				handle_assign(scan->relation, merge_position(merge), scan->handles, &slot->tts_tid);
 			pgstat_count_heap_getnext(scan->relation);
 			scan->rows++;
 			scan->on_row = true;
@@ -228,6 +244,21 @@ row_scan_position(RowScan *scan)
 {
 	Assert(scan->on_row);
 	return merge_position(scan->reader.merge);
+}
+
+void
+row_scan_provide_handle(ItemPointer ctid)
+{
+	dlist_iter at;
+
+	dlist_foreach(at, &open_scans)
+	{
+		RowScan *scan = dlist_container(RowScan, link, at.cur);
+
+		if (ItemPointerEquals(&scan->name, ctid) && scan->on_row)
+			handle_assign(scan->relation, row_scan_position(scan),
+						  handle_use_for_write(HANDLES_PRIVATE), ctid);
+	}
 }
 
 const ScanCounters *

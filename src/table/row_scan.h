@@ -43,6 +43,9 @@ extern bool row_scan_fetch(RowScan *scan, const Position *row, TupleTableSlot *s
 /* Of the row last returned. It lasts as long as the row's values. */
 extern const Position *row_scan_position(RowScan *scan);
 
+/* For WHERE CURRENT OF: turns the name of a scan into a handle for the row that it stands on. */
+extern void row_scan_provide_handle(ItemPointer ctid);
+
 extern const ScanCounters *row_scan_counters(const RowScan *scan);
 
 /* How many different ranges the scan has read from. */

@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "access/genam.h"
-#include "storage/predicate.h"
 
 #include "base/compat.h"
 #include "table/row_scan.h"
@@ -15,12 +14,8 @@
 void
 report_duplicate_key(Relation relation, Relation index, Datum *values, bool *nulls)
 {
-	char *key;
+	char *key = BuildIndexValueDescription(index, values, nulls);
 
-	/* A serializable transaction that looked first, and found no row, is told to try again. */
-	CheckForSerializableConflictIn(relation, NULL, InvalidBlockNumber);
-
-	key = BuildIndexValueDescription(index, values, nulls);
 	ereport(ERROR, (errcode(ERRCODE_UNIQUE_VIOLATION),
 					errmsg("duplicate key value violates unique constraint \"%s\"",
 						   RelationGetRelationName(index)),

@@ -1,0 +1,45 @@
+/*
+ * predicate.c
+ *	  SERIALIZABLE's predicate locks, by partition.
+ *
+ * A partition is locked as if it were a page, numbered by its token. That covers the rows that it
+ * does not have yet, and PostgreSQL promotes many such locks to one on the table.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "storage/predicate.h"
+
+#include "mvcc/predicate.h"
+
+static BlockNumber
+page_of_partition(const char *key)
+{
+	return (BlockNumber) ((uint64) key_read_token(key) % MaxBlockNumber);
+}
+
+void
+predicate_lock_slice(Relation relation, const KeySlice *slice, Snapshot snapshot)
+{
+	if (!IsolationIsSerializable())
+		return;
+	if (slice->partition_length > 0)
+		PredicateLockPage(relation, page_of_partition(slice->low.prefix), snapshot);
+	else
+		PredicateLockRelation(relation, snapshot);
+}
+
+void
+predicate_check_write(Relation relation, const Entry *entries, int nentries)
+{
+	BlockNumber checked = InvalidBlockNumber;
+
+	for (int i = 0; i < nentries && IsolationIsSerializable(); i++)
+	{
+		BlockNumber page = page_of_partition(entries[i].position->data);
+
+		if (entries[i].kind != ENTRY_LOCK && page != checked)
+			CheckForSerializableConflictIn(relation, NULL, page);
+		checked = page;
+	}
+}
