@@ -75,6 +75,11 @@ prepare_recheck(WideScanState *state, EState *estate)
 
 	for (int group = 0; group < CLAUSE_GROUPS; group++)
 		clauses = list_concat(clauses, state->plan.clauses[group]);
+
+	/* Its slots are of the table's type, and our expressions were compiled for a virtual one. */
+	scan->ps.scanopsfixed = false;
+	scan->ps.qual = ExecInitQual(scan->ps.plan->qual, &scan->ps);
+	ExecAssignScanProjectionInfo(scan);
 	state->recheck = ExecInitQual(clauses, &scan->ps);
 	scan->ss_ScanTupleSlot = table_slot_create(scan->ss_currentRelation, &estate->es_tupleTable);
 }
