@@ -31,6 +31,8 @@ class Installation:
 
         self._install_widecol()
         shutil.copytree(bindir, self.bindir)
+        if (bindir.parent / "conda-meta").exists():
+            self._rewrite_server_paths([pkglibdir, sharedir])
         self._link_what_is_missing(pkglibdir)
         self._link_what_is_missing(sharedir)
 
@@ -55,6 +57,15 @@ class Installation:
             fcntl.flock(lock, fcntl.LOCK_EX)
             capture(["make", "--silent", f"--jobs={os.cpu_count()}", "install",
                      f"DESTDIR={self._root}"], cwd=CHECKOUT, env=self.environment())
+
+    def _rewrite_server_paths(self, directories: list[Path]) -> None:
+        """conda writes its prefix into a padded placeholder, which defeats the relative search."""
+        server = self.bindir / "postgres"
+        program = server.read_bytes()
+        for directory in directories:
+            new = bytes(self._relocated(directory)) + b"\0"
+            program = program.replace(bytes(directory).ljust(len(new), b"\0"), new)
+        server.write_bytes(program)
 
     def _link_what_is_missing(self, directory: Path) -> None:
         self._relocated(directory).mkdir(parents=True, exist_ok=True)
