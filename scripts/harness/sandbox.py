@@ -40,6 +40,18 @@ class Sandbox:
         standby.start()
         return standby
 
+    def start_upgraded(self, old: Server, settings: Settings | None = None) -> Server:
+        """Stops a server, of this or another sandbox, and starts pg_upgrade's copy of it."""
+        new = self.start_server(settings)
+        old.stop()
+        new.stop()
+        self._run_as_server([
+            "pg_upgrade", "--no-sync", "--username", SUPERUSER, "--socketdir", new.directory,
+            "--old-bindir", old.installation.bindir, "--old-datadir", old.data_directory,
+            "--new-datadir", new.data_directory], new.directory)
+        new.start()
+        return new
+
     def discard(self, server: Server) -> None:
         server.stop("immediate")
         self.servers.remove(server)
@@ -64,8 +76,8 @@ class Sandbox:
                                  *(["--data-checksums"] if checksums else without)])
         return cluster
 
-    def _run_as_server(self, command: processes.Command) -> None:
-        processes.capture(command, as_server=True, cwd=self.directory,
+    def _run_as_server(self, command: processes.Command, cwd: Path | None = None) -> None:
+        processes.capture(command, as_server=True, cwd=cwd or self.directory,
                           env=self.installation.environment())
 
 

@@ -35,7 +35,7 @@ class Server:
         self.directory = directory
         self.data_directory = directory / "data"
         self.log_path = directory / "server.log"
-        self._installation = installation
+        self.installation = installation
         self._postmaster: subprocess.Popen[bytes] | None = None
         self._killed_pids: list[int] = []
 
@@ -51,7 +51,7 @@ class Server:
         with open(self.log_path, "ab") as log:
             self._postmaster = subprocess.Popen(
                 tethered(command, "QUIT", as_server=True), cwd=self.directory,
-                env=self._installation.environment(), stdin=subprocess.DEVNULL, stdout=log,
+                env=self.installation.environment(), stdin=subprocess.DEVNULL, stdout=log,
                 stderr=log, start_new_session=True)
         self.wait_until_ready()
 
@@ -92,7 +92,7 @@ class Server:
 
     def environment(self, database: str = "postgres") -> dict[str, str]:
         """The environment in which a client program connects to this server."""
-        return self._installation.environment() | {
+        return self.installation.environment() | {
             "PGHOST": str(self.directory), "PGPORT": str(PORT), "PGUSER": SUPERUSER,
             "PGDATABASE": database}
 
@@ -112,6 +112,11 @@ class Server:
         position = primary.psql("SELECT pg_current_wal_flush_lsn()")
         wait_until(lambda: self.psql(f"SELECT pg_last_wal_replay_lsn() >= '{position}'") == "t",
                    "the standby to catch up")
+
+    def activity(self) -> str:
+        """What each process is doing, for the report of a hang."""
+        return self.psql("""SELECT pid, backend_type, datname, wait_event_type, wait_event,
+                                   left(query, 200) FROM pg_stat_activity""")
 
     def log(self) -> str:
         return self.log_path.read_text(errors="replace")
