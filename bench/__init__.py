@@ -1,1 +1,1 @@
-"""Measures widecol beside heap, on one private server in one run."""
+"""Measures widecol beside heap and TimescaleDB, on private servers in one run."""

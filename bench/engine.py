@@ -1,52 +1,58 @@
-"""The two access methods under comparison, and what differs in how they are driven."""
+"""The engines under comparison, and what differs in how they are driven."""
 
 from dataclasses import dataclass
 
-from harness.session import Session
-
-
-@dataclass(frozen=True)
-class Engine:
-    access_method: str
-    # Ends a load: the rows count as loaded once this returns.
-    finish_load: str
-    # Values of max_parallel_workers_per_gather to try for a long query; the best one counts.
-    parallel_workers: tuple[str, ...]
-
-
-HEAP = Engine("heap", "SELECT", ("0", "DEFAULT"))
-WIDECOL = Engine("widecol", "SELECT widecol.flush('{table}')", ("DEFAULT",))
-ENGINES = (HEAP, WIDECOL)
+from harness.server import Settings
 
 # Heap's best case: everything is cached, and no commit waits for the disk.
-SERVER_SETTINGS = {"shared_buffers": "2GB", "max_wal_size": "8GB", "work_mem": "64MB",
+COMMON_SETTINGS = {"shared_buffers": "2GB", "max_wal_size": "8GB", "work_mem": "64MB",
                    "jit": "off", "synchronous_commit": "off"}
 
 
-@dataclass(frozen=True)
-class Table:
-    """One engine's copy of a workload's table."""
+@dataclass(frozen=True, eq=False)
+class Engine:
+    """Each has a server to itself, so that none pays for another's hooks or cache."""
 
-    session: Session
-    engine: Engine
-    workload_name: str
-    has_view: bool
+    name: str
+    extension: str  # Empty for none.
+    access_method: str = "heap"
+    # A load counts as done once this returns.
+    finish_load: str = "SELECT"
+    # Keeps the engine's maintenance busy for as long as it is repeated.
+    maintain: str = "VACUUM (DISABLE_PAGE_SKIPPING, INDEX_CLEANUP ON) {table}"
+    size: str = "SELECT pg_total_relation_size('{table}')"
+    # Values of max_parallel_workers_per_gather to try for a long query; the best one counts.
+    parallel_workers: tuple[str, ...] = ("0", "DEFAULT")
+    own_settings: tuple[tuple[str, str], ...] = ()
 
-    @property
-    def name(self) -> str:
-        return f"{self.workload_name}_{self.engine.access_method}"
+    def settings(self, overrides: Settings) -> Settings:
+        return {**COMMON_SETTINGS, "shared_preload_libraries": self.extension,
+                **dict(self.own_settings), **overrides}
 
-    @property
-    def relations(self) -> list[str]:
-        return [self.name, self.bind("{view}")] if self.has_view else [self.name]
 
-    def bind(self, sql: str) -> str:
-        return sql.replace("{view}", "{table}_copy").replace("{table}", self.name)
+HEAP = Engine("heap", extension="")
 
-    def settle(self) -> None:
-        """Does pending maintenance now, so that it does not run on the other engine's time."""
-        self.session.execute(f"VACUUM ANALYZE {', '.join(self.relations)}")
+TIMESCALE = Engine(
+    "TimescaleDB", extension="timescaledb",
+    finish_load="SELECT compress_chunk(chunk) FROM show_chunks('{table}') chunk",
+    size="SELECT hypertable_size('{table}')",
+    own_settings=(("timescaledb.telemetry_level", "off"),
+                  ("timescaledb.max_background_workers", "0"),
+                  ("timescaledb.max_tuples_decompressed_per_dml_transaction", "0")))
 
-    def digest(self) -> list[tuple[object, ...]]:
-        return [row for relation in self.relations for row in self.session.rows(
-            f"SELECT count(*), sum(hashtextextended(t::text, 0)) FROM {relation} t")]
+WIDECOL = Engine(
+    "widecol", extension="widecol", access_method="widecol",
+    finish_load="SELECT widecol.flush('{table}')", maintain="SELECT widecol.compact('{table}')",
+    parallel_workers=("DEFAULT",))
+
+ENGINES = (HEAP, TIMESCALE, WIDECOL)
+
+
+def hypertable(segment_by: str, time_column: str, chunk_interval: str) -> str:
+    """The SQL that makes {table} a hypertable for compression, with no index but its key."""
+    return f"""
+        SELECT create_hypertable('{{table}}', by_range('{time_column}', {chunk_interval}),
+                                 create_default_indexes => false);
+        ALTER TABLE {{table}} SET (timescaledb.compress,
+                                  timescaledb.compress_segmentby = '{segment_by}',
+                                  timescaledb.compress_orderby = '{time_column} DESC')"""

@@ -1,29 +1,66 @@
-"""The table of results."""
+"""The results as tables: plain text, and Markdown."""
 
-from statistics import median
+from collections.abc import Callable
 
-from bench.engine import HEAP, WIDECOL
-from bench.workload import Costs
+from bench.engine import HEAP, TIMESCALE, WIDECOL
+from bench.results import Result, Row, format_cost, format_number
 
-ROW = "{:<36}{:>14}{:>14}{:>8}  {:<14}{:<13}{}"
+LEGEND = ("A ratio is heap's median cost over the engine's: more is better. "
+          "A target with <= is for widecol's own cost.")
 
 
-def _verdict(ratio: float, target: float | None) -> str:
+def _target(row: Row, target: float | None, mark: str) -> str:
     if target is None:
-        return "-"
-    return f"{target:<4g} {'met' if ratio >= target else 'missed'}"
+        return ""
+    text = f"<= {target:g}" if row.figure.absolute else f"{target:g}"
+    return f"{mark} {text}" if row.misses(target) else text
 
 
-def print_report(title: str, costs: Costs) -> None:
-    print(f"\n{title}\nA ratio is heap's median cost over widecol's: more is better.\n")
-    print(ROW.format("", "heap", "widecol", "ratio", "spread", "first step", "must reach"))
-    for figure, by_engine in costs.items():
-        heap, widecol = by_engine[HEAP], by_engine[WIDECOL]
-        ratio = median(heap) / median(widecol)
-        ratios = [a / b for a, b in zip(heap, widecol)]
-        print(ROW.format(
-            figure.label, f"{median(heap):.4g} {figure.unit}",
-            f"{median(widecol):.4g} {figure.unit}", f"{ratio:.2f}",
-            f"{min(ratios):.2f}-{max(ratios):.2f}",
-            _verdict(ratio, figure.first_step), _verdict(ratio, figure.must_reach)))
-    print("\nThe engines' answers agree.", flush=True)
+def _spread(row: Row) -> str:
+    values = row.by_round()
+    return f"{format_number(min(values))}-{format_number(max(values))}" if values[1:] else ""
+
+
+COLUMNS: dict[str, Callable[[Row], str]] = {
+    "Figure": lambda row: row.figure.label,
+    "Heap": lambda row: format_cost(row.cost(HEAP), row.figure.metric),
+    "TimescaleDB": lambda row: format_cost(row.cost(TIMESCALE), row.figure.metric),
+    "Its ratio": lambda row: format_number(row.ratio(TIMESCALE)),
+    "widecol": lambda row: format_cost(row.cost(WIDECOL), row.figure.metric),
+    "Ratio": lambda row: format_number(row.ratio(WIDECOL)),
+    "Spread": _spread,
+    "Limit": lambda row: format_number(row.limit()),
+    "Must reach": lambda row: _target(row, row.figure.must_reach, "MISSED"),
+    "Goal": lambda row: _target(row, row.figure.goal, "missed"),
+}
+
+
+def _columns(rows: list[Row]) -> list[list[str]]:
+    """Each column that is not empty, under its heading."""
+    columns = [[heading, *map(cell, rows)] for heading, cell in COLUMNS.items()]
+    return [column for column in columns if any(column[1:])]
+
+
+def as_text(result: Result) -> str:
+    labels, *others = _columns(result.rows)
+    padded = [[cell.ljust(max(map(len, labels))) for cell in labels],
+              *([cell.rjust(max(map(len, column))) for cell in column] for column in others)]
+    return "\n".join([f"{result.workload}: rows {result.table_rows:,}, rounds {result.rounds}",
+                      *("   ".join(line).rstrip() for line in zip(*padded))])
+
+
+def as_markdown(results: list[Result], conditions: str) -> str:
+    names = ["Workload", *(result.workload if row is result.rows[0] else ""
+                           for result in results for row in result.rows)]
+    heading, *lines = zip(names, *_columns([row for result in results for row in result.rows]))
+    rule = ["---", "---", *["--:"] * (len(heading) - 2)]
+    table = "\n".join(f"| {' | '.join(line)} |" for line in (heading, rule, *lines))
+    return f"{table}\n\n{LEGEND}\n{conditions}\n"
+
+
+def misses(results: list[Result]) -> str:
+    judged = [(result, row) for result in results for row in result.rows
+              if row.figure.must_reach is not None and row.by_round()]
+    missed = [f"  {result.workload}: {row.figure.label}" for result, row in judged
+              if row.misses(row.figure.must_reach)]
+    return "\n".join([f'{len(missed)} of {len(judged)} figures miss their "must reach".', *missed])
