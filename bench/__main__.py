@@ -103,7 +103,7 @@ def main() -> int:
                             f"{os.cpu_count()} cores", *arguments.settings,
                             *map(" ".join, runner.versions.items())]) + "."
     print(report.LEGEND, conditions, report.misses(results), sep="\n")
-    print(f"{runner.agreed_answers} answers were compared between engines, and agree.")
+    print(f"Answers compared between engines: {runner.agreed_answers}, with no difference.")
     if arguments.markdown:
         arguments.markdown.write_text(report.as_markdown(results, conditions))
     if arguments.svg:

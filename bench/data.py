@@ -55,8 +55,9 @@ class Dataset:
             file.writelines(self.lines(recipe))
 
     def _cached_file(self, recipe: Recipe) -> Path:
-        # An edit to the generator's module makes its files stale.
-        version = hashlib.sha256(Path(self.lines.__code__.co_filename).read_bytes()).hexdigest()
+        # An edit to any generator makes the files stale, since they share code.
+        sources = sorted(Path(__file__).with_name("workloads").glob("*.py"))
+        version = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
         stem = f"{self.name}-seed{recipe.seed}-scale{recipe.scale:g}"
         path = CACHE / f"{stem}-{version[:8]}.tsv"
         if not path.exists():

@@ -23,6 +23,8 @@ class Engine:
     size: str = "SELECT pg_total_relation_size('{table}')"
     # Values of max_parallel_workers_per_gather to try for a long query; the best one counts.
     parallel_workers: tuple[str, ...] = ("0", "DEFAULT")
+    # Whether an UPDATE or DELETE is planned anew each time, instead of being prepared.
+    replans_changes: bool = False
     own_settings: tuple[tuple[str, str], ...] = ()
 
     def settings(self, overrides: Settings) -> Settings:
@@ -36,6 +38,8 @@ TIMESCALE = Engine(
     "TimescaleDB", extension="timescaledb",
     finish_load="SELECT compress_chunk(chunk) FROM show_chunks('{table}') chunk",
     size="SELECT hypertable_size('{table}')",
+    # Under a generic plan it decompresses the whole chunk to change one partition.
+    replans_changes=True,
     own_settings=(("timescaledb.telemetry_level", "off"),
                   ("timescaledb.max_background_workers", "0"),
                   ("timescaledb.max_tuples_decompressed_per_dml_transaction", "0")))

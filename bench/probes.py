@@ -120,14 +120,15 @@ class Write(Probe):
     def drive(self, table: Table, *options: str) -> Readings:
         numbering = f"\\set n :done * {self.clients} + :client_id\n\\set done :done + 1\n"
         each = max(1, round(self.count * table.work / self.clients))
-        return _pgbench(table, numbering + self.script, self.protocol, self.clients,
-                        "--define=done=0", f"--transactions={each}", *options)
+        replans = table.engine.replans_changes and re.search("UPDATE|DELETE", self.script)
+        return _pgbench(table, numbering + self.script, "extended" if replans else self.protocol,
+                        self.clients, "--define=done=0", f"--transactions={each}", *options)
 
 
 def _pgbench(table: Table, script: str, protocol: str, clients: int, *options: str) -> Readings:
     """The time is what a client waits for one run of the script."""
     script_file = table.directory / "script.pgbench"
-    script_file.write_text(table.bind(script))
+    script_file.write_text(f"{table.bind(script)};\n")
     output = table.session.server.run(
         ["pgbench", "--no-vacuum", f"--protocol={protocol}", f"--client={clients}",
          f"--random-seed={table.recipe.seed}", "--file", script_file, *options],

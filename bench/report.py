@@ -63,4 +63,4 @@ def misses(results: list[Result]) -> str:
               if row.figure.must_reach is not None and row.by_round()]
     missed = [f"  {result.workload}: {row.figure.label}" for result, row in judged
               if row.misses(row.figure.must_reach)]
-    return "\n".join([f'{len(missed)} of {len(judged)} figures miss their "must reach".', *missed])
+    return "\n".join([f'Short of "must reach": {len(missed)} of {len(judged)}.', *missed])

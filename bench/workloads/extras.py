@@ -30,8 +30,7 @@ def single_inserts(days_later: int, protocol: str = "prepared", clients: int = 2
 
 
 def export(form: str) -> Statement:
-    # TimescaleDB exports no rows unless it is given a query.
-    return Statement(f"COPY (TABLE {{table}}) TO '{{scratch}}' (FORMAT {form})", check=f"""
+    return Statement(f"COPY {{table}} TO '{{scratch}}' (FORMAT {form})", check=f"""
         CREATE TEMP TABLE exported_{form} (LIKE {{table}});
         COPY exported_{form} FROM '{{scratch}}' (FORMAT {form});
         {digest_of(f"exported_{form}")}""")
@@ -63,7 +62,15 @@ QUERIES = on_sensors("queries", {
         WHERE n BETWEEN :key::int AND :key::int + 4"""),
 })
 
-UTILITIES = on_sensors("utilities", {
+FIRST_REPORT = "sensor = md5(:key)::uuid AND ts < '2025-01-01 00:00:10+00'"
+
+OLD_ROWS = on_sensors("old_rows", {
+    "point read": ShortQuery(f"SELECT * FROM {{table}} WHERE {FIRST_REPORT}", clients=1),
+    "point update": Write(f"\\set key :n\nUPDATE {{table}} SET temp = 20 WHERE {FIRST_REPORT}",
+                          count=sensors.SENSORS, clients=1),
+})
+
+UTILITIES = Workload("extras/utilities", sensors.DATASET, floored({
     "COPY TO, text": export("text"),
     "COPY TO, binary": export("binary"),
     "ANALYZE": Statement("ANALYZE {table}", check="""
@@ -71,7 +78,7 @@ UTILITIES = on_sensors("utilities", {
     "index build": Statement(
         "CREATE INDEX ON {table} (temp)",
         check="SELECT count(*), min(ts) FROM {table} WHERE temp BETWEEN 20 AND 20.05"),
-})
+}))
 
 STAGE = "CREATE TEMP TABLE staged (LIKE {table}); COPY staged FROM '{data}'"
 ROW_HASH = "abs(hashtextextended(staged::text, {seed}))"
@@ -221,4 +228,4 @@ BUCKETS = Workload(
             WHERE stream = :key AND day IN ('2025-01-08', '2025-01-09', '2025-01-10')
             ORDER BY ts DESC, id DESC LIMIT 50""")}))
 
-WORKLOADS = (CLIENTS, QUERIES, UTILITIES, *LOADS, INDEXED, *VALUES, HUGE, TINY, BUCKETS)
+WORKLOADS = (CLIENTS, QUERIES, OLD_ROWS, UTILITIES, *LOADS, INDEXED, *VALUES, HUGE, TINY, BUCKETS)
