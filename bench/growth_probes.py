@@ -47,6 +47,13 @@ def maintenance_running(table: Table) -> Iterator[None]:
         maintenance.result()
 
 
+@contextlib.contextmanager
+def still_unflushed(table: Table) -> Iterator[None]:
+    if table.engine is WIDECOL and not table.number("SELECT sum(log_bytes) FROM widecol.ranges"):
+        raise HarnessError("the memtables were flushed before they could be measured")
+    yield
+
+
 @dataclass(frozen=True)
 class FullMemtableLoad(Probe):
     """Leaves as many of the last rows unflushed as nearly fill a memtable; at most half of all."""
@@ -58,8 +65,6 @@ class FullMemtableLoad(Probe):
         table.execute("TRUNCATE {table}")
         Load(f"COPY {{table}} FROM PROGRAM 'head -n -{unflushed} {{data}}'").run(table)
         table.execute(f"COPY {{table}} FROM PROGRAM 'tail -n {unflushed} {{data}}'")
-        if not table.number("SELECT sum(log_bytes) FROM widecol.ranges"):
-            raise HarnessError("the memtables were flushed before they could be measured")
         return {}
 
     def _rows_until_flush(self, table: Table) -> int:

@@ -129,7 +129,8 @@ def _measure_row(workload: Workload, row: Row, tables: list[Table],
         row.costs[table.engine].append(by_engine[table.engine][figure.metric])
         if table.engine is HEAP and isinstance(figure.limit, Probe):
             if figure.limit not in readings:
-                readings[figure.limit] = {HEAP: figure.limit.run(table)}
+                with workload.meanwhile(table):
+                    readings[figure.limit] = {HEAP: figure.limit.run(table)}
             row.limit_costs.append(readings[figure.limit][HEAP][figure.metric])
     progress(f"  {figure.label}: " + ", ".join(
         f"{engine.name} {format_cost(costs[-1], figure.metric)}"

@@ -7,7 +7,7 @@ from bench.data import Dataset, Recipe
 from bench.engine import WIDECOL
 from bench.growth_probes import (AGEING, AMPLIFICATION, CPU, EMPTY_SIZE, LONGEST, MEMORY, P99,
                                  UNFLUSHED, Amplification, FullMemtableLoad, IdleTables, Latencies,
-                                 PeakMemory, maintenance_running)
+                                 PeakMemory, maintenance_running, still_unflushed)
 from bench.probes import LOAD, Write
 from bench.workload import Figure, Workload
 from bench.workloads import messages, sensors, users
@@ -28,7 +28,8 @@ COMPACTING = [replace(after_load("compacting", workload), meanwhile=maintenance_
 
 # Any vacuum would flush the memtables.
 MEMTABLE = [replace(after_load("memtable", workload), load=FullMemtableLoad(), settles=False,
-                    settings={"autovacuum": "off"}) for workload in GENERATED]
+                    settings={"autovacuum": "off"}, meanwhile=still_unflushed)
+            for workload in GENERATED]
 
 DURABLE = [
     replace(workload, name=f"growth/durable/{workload.name}", work=0.25,

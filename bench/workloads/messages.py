@@ -16,13 +16,14 @@ AUTHORS = 100_000
 def lines(recipe: Recipe) -> Iterator[str]:
     rng = recipe.random()
     prose = Prose(rng)
+    authors = [rng.getrandbits(60) for _ in range(AUTHORS)]
     millisecond = 300_000_000_000
     for channel in rng.choices(range(CHANNELS), cum_weights=zipf(CHANNELS),
                                k=recipe.scaled(MESSAGES)):
         # A snowflake id: the time, then the number of the server that took the message.
         millisecond += rng.randint(1, 200)
         snowflake = millisecond << 22 | rng.randrange(16) << 12
-        yield f"{channel}\t{snowflake}\t{rng.randrange(AUTHORS)}\t{prose.words(2, 30)}\n"
+        yield f"{channel}\t{snowflake}\t{rng.choice(authors)}\t{prose.words(2, 30)}\n"
 
 
 DATASET = Dataset(

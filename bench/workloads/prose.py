@@ -2,9 +2,9 @@
 
 import itertools
 import random
+import string
 
 VOCABULARY = 10_000
-LETTERS = "etaoinshrdlcumwfgypbvkjxqz"  # The most common first.
 
 
 def zipf(count: int) -> list[float]:
@@ -15,11 +15,10 @@ def zipf(count: int) -> list[float]:
 class Prose:
     def __init__(self, rng: random.Random) -> None:
         self._rng = rng
-        letter_weights = zipf(len(LETTERS))
         # Common words are shorter.
         self._words = [
-            "".join(rng.choices(LETTERS, cum_weights=letter_weights,
-                                k=rng.randint(2, 5) if rank < 100 else rng.randint(3, 10)))
+            "".join(rng.choices(string.ascii_lowercase,
+                                k=rng.randint(2, 7) if rank < 100 else rng.randint(3, 10)))
             for rank in range(VOCABULARY)]
         self._weights = zipf(VOCABULARY)
 
