@@ -22,39 +22,57 @@
 /* An index is purged when it has this many entries for each that it can need. */
 #define PURGE_RATIO 1.1
 
-/* The log holds only what came after the flush, and so after "horizon" was taken. */
-static TransactionId
-oldest_unfrozen_xid(Relation relation, const Ring *ring, TransactionId horizon)
+/* What is left in a table once it has been frozen. */
+typedef struct Remains
 {
-	for (int range = 0; range < (int) ring->nranges; range++)
+	TransactionId oldest_xid;
+	double live_rows;
+	double dead_rows;  /* that a snapshot still needs; autovacuum comes back for them */
+	bool dropped_rows; /* there may have been other dead rows */
+} Remains;
+
+/* The log holds only what came after the flush, and so after "horizon" was taken. */
+static Remains
+survey_remains(WideTable *table, TransactionId horizon)
+{
+	const PgStat_StatTabEntry *statistics =
+		pgstat_fetch_stat_tabentry(RelationGetRelid(table->relation));
+	double counted_dead = statistics != NULL ? (double) compat_dead_tuples(statistics) : 0;
+	Remains remains = {.oldest_xid = horizon, .live_rows = wide_table_rows(table)};
+
+	for (int range = 0; range < (int) table->ring->nranges; range++)
 	{
 		Manifest manifest;
 
-		ring_read_manifest(relation, ring, range, &manifest);
+		ring_read_manifest(table->relation, table->ring, range, &manifest);
 		for (const Run *run = manifest.runs; run < manifest.runs + manifest.nruns; run++)
-			if (TransactionIdIsValid(run->oldest_xid) &&
-				TransactionIdPrecedes(run->oldest_xid, horizon))
-				horizon = run->oldest_xid;
+		{
+			if (!TransactionIdIsValid(run->oldest_xid))
+				continue;
+			remains.dead_rows += (double) run->garbage;
+			if (TransactionIdPrecedes(run->oldest_xid, remains.oldest_xid))
+				remains.oldest_xid = run->oldest_xid;
+		}
 	}
-	return horizon;
+
+	/* Garbage includes tombstones, locks and uncommitted changes, so it is only a bound. */
+	remains.dead_rows = Min(remains.dead_rows, counted_dead);
+	remains.dropped_rows = statistics == NULL || counted_dead > remains.dead_rows;
+	return remains;
 }
 
 /* How many entries a partial index needs is not known, so any change to the table will do. */
 static bool
-needs_purging(Relation relation, Relation index, Ring *ring, double rows)
+needs_purging(Relation index, Ring *ring, const Remains *remains)
 {
-	const PgStat_StatTabEntry *statistics;
+	double entries = wide_table_rows(&(WideTable){.relation = index, .ring = ring});
 
-	if (wide_table_rows(&(WideTable){.relation = index, .ring = ring}) > rows * PURGE_RATIO)
-		return true;
-	if (RelationGetIndexPredicate(index) == NIL)
-		return false;
-	statistics = pgstat_fetch_stat_tabentry(RelationGetRelid(relation));
-	return statistics == NULL || compat_dead_tuples(statistics) > 0;
+	return entries > (remains->live_rows + remains->dead_rows) * PURGE_RATIO ||
+		   (remains->dropped_rows && RelationGetIndexPredicate(index) != NIL);
 }
 
 static void
-vacuum_index(Relation relation, Relation index, const VacuumParams *params, double rows)
+vacuum_index(Relation relation, Relation index, const VacuumParams *params, const Remains *remains)
 {
 	bool truncate = params->truncate != VACOPTVALUE_DISABLED;
 	Ring *ring;
@@ -69,7 +87,7 @@ vacuum_index(Relation relation, Relation index, const VacuumParams *params, doub
 	ring = ring_read(index);
 	if (ring == NULL)
 		return;
-	if (params->index_cleanup != VACOPTVALUE_DISABLED && needs_purging(relation, index, ring, rows))
+	if (params->index_cleanup != VACOPTVALUE_DISABLED && needs_purging(index, ring, remains))
 		secondary_purge(relation, index);
 	else
 		delegate_all(index, ring, GOAL_FLUSH);
@@ -78,14 +96,14 @@ vacuum_index(Relation relation, Relation index, const VacuumParams *params, doub
 }
 
 static void
-vacuum_indexes(Relation relation, const VacuumParams *params, double rows)
+vacuum_indexes(Relation relation, const VacuumParams *params, const Remains *remains)
 {
 	Relation *indexes;
 	int count;
 
 	vac_open_indexes(relation, RowExclusiveLock, &count, &indexes);
 	for (int i = 0; i < count; i++)
-		vacuum_index(relation, indexes[i], params, rows);
+		vacuum_index(relation, indexes[i], params, remains);
 	vac_close_indexes(count, indexes, NoLock);
 }
 
@@ -96,7 +114,7 @@ vacuum_table(Relation relation, VacuumParams *params, BufferAccessStrategy strat
 	MultiXactId oldest_multi;
 	TimestampTz started = GetCurrentTimestamp();
 	WideTable *table;
-	double rows;
+	Remains remains;
 
 	pgstat_progress_start_command(PROGRESS_COMMAND_VACUUM, RelationGetRelid(relation));
 	compat_vacuum_horizons(relation, params, &horizon, &oldest_multi);
@@ -106,23 +124,25 @@ vacuum_table(Relation relation, VacuumParams *params, BufferAccessStrategy strat
 	if (params->truncate != VACOPTVALUE_DISABLED)
 		shrink_file(relation, table->ring);
 
-	rows = wide_table_rows(table);
+	remains = survey_remains(table, horizon);
 
 	/* No multixact is ever stored, but a rewrite sets relminmxid all the same. */
-	vac_update_relstats(
-		relation, RelationGetNumberOfBlocks(relation), rows, 0, 0,
-		RelationGetIndexList(relation) != NIL, oldest_unfrozen_xid(relation, table->ring, horizon),
-		MultiXactIdIsValid(relation->rd_rel->relminmxid) ? oldest_multi : InvalidMultiXactId, NULL,
-		NULL, false);
+	vac_update_relstats(relation, RelationGetNumberOfBlocks(relation), remains.live_rows, 0, 0,
+						RelationGetIndexList(relation) != NIL, remains.oldest_xid,
+						MultiXactIdIsValid(relation->rd_rel->relminmxid) ? oldest_multi
+																		 : InvalidMultiXactId,
+						NULL, NULL, false);
 
 	/* Indexes hold no transaction ids, so a failure here cannot hold back relfrozenxid. */
-	vacuum_indexes(relation, params, rows);
-	pgstat_report_vacuum(RelationGetRelid(relation), false, (PgStat_Counter) rows, 0, started);
+	vacuum_indexes(relation, params, &remains);
+	pgstat_report_vacuum(RelationGetRelid(relation), false, (PgStat_Counter) remains.live_rows,
+						 (PgStat_Counter) remains.dead_rows, started);
 	pgstat_progress_end_command();
 
 	ereport((params->options & VACOPT_VERBOSE) ? INFO : DEBUG2,
 			(errmsg("finished vacuuming \"%s\": about %.0f rows in %u pages",
-					RelationGetRelationName(relation), rows, RelationGetNumberOfBlocks(relation))));
+					RelationGetRelationName(relation), remains.live_rows,
+					RelationGetNumberOfBlocks(relation))));
 }
 
 /* A table is always in the order of its key, so CLUSTER is VACUUM FULL. */

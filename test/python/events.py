@@ -21,6 +21,11 @@ def worker_total(session, column):
     return session.value(f"SELECT sum({column}) FROM widecol.workers")
 
 
+def create_tablespace(session, name):
+    session.execute("SET allow_in_place_tablespaces = on")
+    session.execute(f"CREATE TABLESPACE {name} LOCATION ''")
+
+
 class Events:
     def __init__(self, session, name="events", count=0):
         self.session = session
@@ -32,6 +37,10 @@ class Events:
             f"""CREATE {kind} TABLE {self.name}
                 (device int, seq bigint, payload text, PRIMARY KEY (device, seq))
                 USING widecol {options}""")
+        return self
+
+    def index(self):
+        self.session.execute(f"CREATE UNIQUE INDEX ON {self.name} (payload)")
         return self
 
     def seen_from(self, session):
@@ -78,10 +87,25 @@ class Events:
 
     def assert_rows(self):
         assert self.read_count() == self.count
+        self.assert_lookups()
+
+    def assert_lookups(self):
+        partition = f"SELECT seq FROM {self.name} WHERE device = 7"
+        expected = list(range(7, self.count, DEVICES))
+        assert self.session.column(f"{partition} ORDER BY seq") == expected
+        assert self.session.column(f"{partition} ORDER BY seq DESC LIMIT 3") == expected[:-4:-1]
         assert self.session.column(
-            f"SELECT seq FROM {self.name} WHERE device = 7 ORDER BY seq"
-        ) == list(range(7, self.count, DEVICES))
+            f"SELECT seq FROM {self.name} WHERE payload = md5('{self.count - 1}')"
+        ) == [self.count - 1] * (self.count > 0)
 
     def assert_intact(self):
         self.assert_rows()
         assert_sound(self.session, self.name)
+
+    def assert_usable(self):
+        """For a table that has been through recovery or a copy: it takes writes and upkeep too."""
+        self.assert_intact()
+        self.insert(3000)
+        self.rewrite("device = 7")
+        self.session.execute(f"VACUUM {self.name}")
+        self.assert_intact()

@@ -1,0 +1,137 @@
+"""Autovacuum, freezing and the cumulative statistics treat a widecol table as they do a heap."""
+
+import pytest
+
+from events import MANY, SMALL_MEMTABLES, Events
+from harness.processes import capture
+from harness.server import wait_until
+from harness.session import Session
+
+COUNTERS = "n_tup_ins, n_tup_upd, n_tup_del, n_live_tup, n_dead_tup, n_mod_since_analyze"
+WRITES = [
+    "INSERT INTO @ SELECT g, g FROM generate_series(1, 1000) g",
+    "UPDATE @ SET v = -v WHERE k <= 30",
+    "UPDATE @ SET k = -k WHERE k <= 5",
+    "DELETE FROM @ WHERE k > 990",
+    "BEGIN; INSERT INTO @ SELECT g, g FROM generate_series(2001, 2007) g; ROLLBACK",
+    "BEGIN; SAVEPOINT s; DELETE FROM @ WHERE k = 50; ROLLBACK TO s; COMMIT",
+    "INSERT INTO @ VALUES (60, 60), (3000, 3000) ON CONFLICT DO NOTHING",
+    "INSERT INTO @ VALUES (61, 61), (3001, 3001) ON CONFLICT (k) DO UPDATE SET v = -61",
+    "SELECT FROM @ WHERE k = 70 FOR UPDATE",
+    "VACUUM ANALYZE @",
+    "TRUNCATE @",
+]
+
+
+def statistics(db, table, columns):
+    db.execute("SELECT pg_stat_force_next_flush()")
+    return db.rows(f"SELECT {columns} FROM pg_stat_user_tables WHERE relname = %s", table)[0]
+
+
+def frozen_age(db):
+    return db.value("SELECT age(relfrozenxid) FROM pg_class WHERE relname = 'events'")
+
+
+def use_transaction_ids(db, count):
+    db.execute(f"""DO $$ BEGIN
+                     FOR i IN 1..{count} LOOP PERFORM txid_current(); COMMIT; END LOOP;
+                   END $$""")
+
+
+@pytest.fixture
+def quiet_db(start_server):
+    return Session(start_server({"autovacuum": "off"}))
+
+
+@pytest.fixture
+def autovacuumed(start_server):
+    server = start_server({**SMALL_MEMTABLES, "autovacuum_naptime": 1, "synchronous_commit": "off",
+                           "autovacuum_freeze_max_age": 100_000})
+    return Events(Session(server)).create().index()
+
+
+def test_writes_are_counted_as_on_heap(quiet_db):
+    for method in ("heap", "widecol"):
+        quiet_db.execute(f"CREATE TABLE {method} (k int PRIMARY KEY, v int UNIQUE) USING {method}")
+    for statement in WRITES:
+        counted = []
+        for table in ("heap", "widecol"):
+            quiet_db.execute(statement.replace("@", table))
+            counted.append(statistics(quiet_db, table, COUNTERS))
+        assert counted[0] == counted[1], statement
+
+
+def test_dead_rows_are_counted_until_they_are_gone(quiet_db):
+    """Or autovacuum would not come back for them."""
+    events = Events(quiet_db).create()
+    events.insert(10_000)
+    with quiet_db.another() as reader:
+        reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        quiet_db.execute("DELETE FROM events WHERE seq >= 7000")
+        events.rewrite("seq < 1000")
+        for statement in ("SELECT 1", "VACUUM events", "VACUUM events"):
+            quiet_db.execute(statement)
+            counted = statistics(quiet_db, "events", "n_live_tup, n_dead_tup")
+            assert counted == (7000, 4000), statement
+        reader.execute("COMMIT")
+    quiet_db.execute("VACUUM events")
+    assert statistics(quiet_db, "events", "n_live_tup, n_dead_tup") == (7000, 0)
+
+
+def test_autovacuum_analyzes_and_gives_space_back(autovacuumed):
+    events, db = autovacuumed, autovacuumed.session
+    events.insert(MANY)
+    wait_until(lambda: all(statistics(db, "events", "autovacuum_count, autoanalyze_count")),
+               "autovacuum and autoanalyze")
+    assert db.value("SELECT n_distinct FROM pg_stats WHERE attname = 'device'") == 64
+    assert db.value("SELECT reltuples FROM pg_class WHERE relname = 'events'") == MANY
+
+    size = "SELECT pg_total_relation_size('events')"
+    full_size = db.value(size)
+    db.execute("DELETE FROM events WHERE seq >= 100")
+    events.count = 100
+    db.execute("SELECT pg_stat_force_next_flush()")
+    wait_until(lambda: db.value(size) < full_size / 4, "autovacuum to shrink the table and index")
+    events.assert_intact()
+
+
+def test_autovacuum_prevents_wraparound_though_it_is_turned_off(autovacuumed):
+    events, db = autovacuumed, autovacuumed.session
+    db.execute("ALTER TABLE events SET (autovacuum_enabled = off)")
+    events.insert(10)
+    use_transaction_ids(db, 101_000)
+    wait_until(lambda: frozen_age(db) < 100_000, "the table to be frozen")
+    events.assert_intact()
+
+
+def test_freezing_leaves_frozen_runs_alone(quiet_db):
+    events = Events(quiet_db).create()
+    events.insert(MANY)
+    quiet_db.execute("VACUUM events")
+    compactions = events.total("compactions")
+    for added in (0, 100):
+        events.insert(added)
+        use_transaction_ids(quiet_db, 100)
+        quiet_db.execute("VACUUM FREEZE events")
+        assert frozen_age(quiet_db) == 0
+    assert events.total("compactions") == compactions
+
+
+def test_single_user_mode(sandbox, start_server):
+    server = start_server({**SMALL_MEMTABLES, "autovacuum": "off"})
+    events = Events(Session(server)).create().index()
+    events.insert(5000)
+    server.stop("immediate")
+    capture(["postgres", "--single", "-D", server.data_directory, "-c", "exit_on_error=on",
+             "postgres"], as_server=True, cwd=server.directory,
+            env=sandbox.installation.environment(), input="\n".join([
+                "INSERT INTO events SELECT mod(seq, 64), seq, md5(seq::text) "
+                f"FROM generate_series(5000, {MANY}) seq",
+                "DELETE FROM events WHERE seq >= 20000",
+                "SELECT * FROM widecol.workers, widecol.ranges, widecol.compact('events')",
+                "VACUUM (FREEZE, ANALYZE)", ""]))
+    server.start()
+    events = Events(Session(server), count=20_000)
+    assert frozen_age(events.session) < 1000 and events.total("rows") == events.count
+    assert statistics(events.session, "events", "vacuum_count") == (1,)
+    events.assert_usable()
