@@ -3,7 +3,7 @@
 import pytest
 
 from background import in_background, repeating
-from events import MANY, SMALL_MEMTABLES, Events
+from events import MANY, SMALL_MEMTABLES, Events, create_tablespace
 from harness.server import wait_until
 from harness.session import Session
 
@@ -51,6 +51,32 @@ def test_a_copy_of_a_database_has_the_rows_and_goes_its_own_way(admin, strategy)
     copied.compact()
     original.assert_intact()
     copied.assert_intact()
+
+
+def test_a_copy_that_reuses_an_oid_has_no_rows_of_the_dropped_one(admin):
+    admin.server.create_database("original")
+    with Session(admin.server, "original") as session:
+        original = Events(session).create()
+        original.insert(10)
+    for added in (20, 5, 30):
+        admin.execute("CREATE DATABASE copied TEMPLATE original OID 50000")
+        with Session(admin.server, "copied") as session:
+            copied = original.seen_from(session)
+            copied.assert_intact()
+            copied.insert(added)
+            copied.assert_intact()
+        admin.execute("DROP DATABASE copied")
+
+
+def test_move_database_to_another_tablespace_and_back(admin):
+    events = leave_workers_busy_in(admin.server, "moved")
+    create_tablespace(admin, "elsewhere")
+    for tablespace in ("elsewhere", "pg_default"):
+        admin.execute(f"ALTER DATABASE moved SET TABLESPACE {tablespace}")
+        with Session(admin.server, "moved") as session:
+            events = events.seen_from(session)
+            events.assert_usable()
+            events.insert(10)
 
 
 def test_rename_database(admin):

@@ -3,7 +3,8 @@
 import psycopg2.errors
 import pytest
 
-from events import assert_sound
+from background import repeating
+from events import SMALL_MEMTABLES, Events, assert_sound
 from harness.session import Session
 
 SCHEMA = """
@@ -55,3 +56,31 @@ def test_round_trip(start_server, dump_format, restore):
         assert_sound(restored, table)
     with pytest.raises(psycopg2.errors.UniqueViolation):
         restored.execute("INSERT INTO readings SELECT * FROM readings LIMIT 1")
+
+
+def test_a_parallel_dump_under_load_is_one_snapshot_and_restores_over_the_tables(start_server):
+    server = start_server(SMALL_MEMTABLES)
+    db = Session(server)
+    tables = [Events(db, f"events_{number}").create().index() for number in range(3)]
+
+    def write_to_all():
+        db.execute("BEGIN")
+        for table in tables:
+            table.insert(200)
+            table.rewrite("device = 7")
+        db.execute("COMMIT")
+
+    for _ in range(20):
+        write_to_all()
+    dump = server.directory / "dump"
+    with repeating(write_to_all, pause_seconds=0.01):
+        server.run(["pg_dump", "--format=directory", "--jobs=3", "--file", dump])
+    write_to_all()
+    written = tables[0].count
+    server.run(["pg_restore", "--exit-on-error", "--clean", "--jobs=3", "--dbname=postgres", dump])
+
+    dumped = tables[0].read_count()
+    assert 4000 <= dumped < written
+    for table in tables:
+        table.count = dumped
+        table.assert_usable()

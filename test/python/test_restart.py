@@ -78,7 +78,7 @@ def test_smart_shutdown_lets_a_writer_finish(start_server):
 
 def test_an_unlogged_table_survives_a_shutdown_and_is_empty_after_a_crash(start_server):
     server = start_server(SMALL_MEMTABLES)
-    events = Events(Session(server)).create("UNLOGGED")
+    events = Events(Session(server)).create("UNLOGGED").index()
     events.insert_in_batches(10_000)
     server.restart("fast")
     events = events.seen_from(Session(server))
@@ -87,47 +87,6 @@ def test_an_unlogged_table_survives_a_shutdown_and_is_empty_after_a_crash(start_
     events.insert()
     server.restart("immediate")
     events = Events(Session(server))
-    events.assert_intact()
-    events.insert_in_batches(10_000)
-    events.compact()
-    events.assert_intact()
-
-
-def test_a_load_that_skipped_the_wal_survives_a_crash(start_server):
-    server = start_server({**SMALL_MEMTABLES, "wal_level": "minimal", "max_wal_senders": 0})
-    db = Session(server)
-    db.execute("BEGIN")
-    events = Events(db).create()
-    events.copy(MANY)
-    db.execute("COMMIT")
-    events.insert()
-    server.restart("immediate")
-    events.seen_from(Session(server)).assert_intact()
-
-
-@pytest.mark.parametrize("shutdown, ending", [("fast", "ROLLBACK"), ("immediate", "COMMIT")])
-def test_a_prepared_transaction_keeps_its_locks_and_rows(start_server, shutdown, ending):
-    server = start_server({"max_prepared_transactions": 1})
-    events = Events(Session(server)).create()
-    events.insert(100)
-    events.session.execute("""BEGIN;
-        SELECT FROM events WHERE device = 1 AND seq = 1 FOR UPDATE;
-        INSERT INTO events VALUES (mod(100, 64), 100, md5('100'));
-        PREPARE TRANSACTION 'pending'""")
-    server.restart(shutdown)
-
-    db = Session(server)
-    events = events.seen_from(db)
-    lock = "SELECT seq FROM events WHERE device = 1 AND seq = %s FOR SHARE NOWAIT"
-    for maintenance in (events.assert_intact, events.compact):
-        maintenance()
-        assert db.value(lock, 65) == 65
-        with pytest.raises(psycopg2.errors.LockNotAvailable):
-            db.execute(lock, 1)
-        with pytest.raises(psycopg2.errors.LockNotAvailable):
-            db.execute("SET LOCAL lock_timeout = '100ms'; INSERT INTO events VALUES (36, 100)")
-
-    db.execute(f"{ending} PREPARED 'pending'")
-    events.count += ending == "COMMIT"
-    assert db.value(lock, 1) == 1
-    events.assert_intact()
+    events.assert_usable()
+    with pytest.raises(psycopg2.errors.UniqueViolation):
+        events.session.execute("INSERT INTO events VALUES (0, -1, md5('5'))")

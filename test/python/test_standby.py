@@ -20,7 +20,8 @@ def events(start_server):
 
 @pytest.fixture
 def standby(sandbox, events):
-    standby = sandbox.start_standby(events.session.server, {"hot_standby_feedback": "on"})
+    standby = sandbox.start_standby(events.session.server, {
+        "hot_standby_feedback": "on", "wal_receiver_status_interval": "1s"})
     wait_until(lambda: events.session.value("SELECT xmin FROM pg_replication_slots"), "feedback")
     return standby
 
@@ -41,6 +42,38 @@ def test_reads_during_replay(events, standby):
         standby.wait_for_replay_of(events.session.server)
     assert counts == sorted(counts) and len(set(counts)) > 1
     assert worker_total(events.session, "compactions") > 0
+    events.seen_from(replica.session).assert_intact()
+
+
+def test_lookups_while_the_file_is_cut_and_replaced(events, standby):
+    db = events.index().session
+    replica = Events(Session(standby))
+
+    def look_up():
+        replica.session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+        replica.session.execute("LOCK events IN ACCESS SHARE MODE")
+        replica.count = replica.read_count()
+        replica.assert_lookups()
+        replica.session.execute("COMMIT")
+
+    def vacuum_has_cut_the_file():
+        db.execute("VACUUM events")
+        return db.value("SELECT pg_relation_size('events')") < full_size / 2
+
+    with repeating(look_up):
+        churn(events, 10)
+        full_size = db.value("SELECT pg_relation_size('events')")
+        db.execute("DELETE FROM events WHERE seq >= 500")
+        events.count = 500
+        # The standby's feedback holds the rows for a while.
+        wait_until(vacuum_has_cut_the_file, "VACUUM to truncate")
+        churn(events, 3)
+        db.execute("TRUNCATE events")
+        events.count = 0
+        churn(events, 3)
+        db.execute("VACUUM FULL events")
+        churn(events, 3)
+        standby.wait_for_replay_of(db.server)
     events.seen_from(replica.session).assert_intact()
 
 
@@ -78,12 +111,19 @@ def test_without_feedback_an_old_snapshot_is_cancelled(sandbox, events):
 
 
 def test_a_promoted_standby_takes_writes_and_starts_workers(events, standby):
-    churn(events, 7)
+    unlogged = Events(events.session, "unlogged").create("UNLOGGED").index()
+    unlogged.insert()
+    churn(events.index(), 7)
     standby.wait_for_replay_of(events.session.server)
     promoted = events.seen_from(Session(standby))
     promoted.assert_rows()
     with pytest.raises(psycopg2.errors.ReadOnlySqlTransaction):
         promoted.flush()
+    emptied = Events(promoted.session, unlogged.name)
+    for refused in (emptied.read_count, emptied.assert_lookups):
+        with pytest.raises(psycopg2.errors.FeatureNotSupported, match="during recovery"):
+            refused()
+    assert promoted.total("rows") >= promoted.count
 
     assert promoted.session.value("SELECT pg_promote()")
     with pytest.raises(psycopg2.errors.UniqueViolation):
@@ -91,3 +131,4 @@ def test_a_promoted_standby_takes_writes_and_starts_workers(events, standby):
     churn(promoted, 10)
     wait_until(lambda: promoted.insert() or worker_total(promoted.session, "flushes"), "a worker")
     promoted.assert_intact()
+    emptied.assert_usable()
