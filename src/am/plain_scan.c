@@ -25,10 +25,21 @@ typedef struct PlainScan
 	/* ANALYZE samples blocks, so each block stands for an equal share of the rows. */
 	BlockNumber nblocks;
 	double rows_per_block;
+	double dead_rows_per_block;
+	double dead_rows_due;
 	uint64 rows_read;
 	uint64 block_start;
 	uint64 block_end;
 } PlainScan;
+
+/* Compaction leaves their index entries and their space, so they count until VACUUM has come. */
+static double
+counted_dead_rows(Relation relation)
+{
+	const PgStat_StatTabEntry *statistics = pgstat_fetch_stat_tabentry(RelationGetRelid(relation));
+
+	return statistics != NULL ? (double) compat_dead_tuples(statistics) : 0;
+}
 
 TableScanDesc
 plain_scan_begin(Relation relation, Snapshot snapshot, int nkeys, ScanKey keys,
@@ -51,6 +62,7 @@ plain_scan_begin(Relation relation, Snapshot snapshot, int nkeys, ScanKey keys,
 		scan->base.rs_snapshot = SnapshotSelf;
 		scan->nblocks = RelationGetNumberOfBlocks(relation);
 		scan->rows_per_block = wide_table_rows(wide_table_get(relation)) / Max(scan->nblocks, 1);
+		scan->dead_rows_per_block = counted_dead_rows(relation) / Max(scan->nblocks, 1);
 	}
 	return &scan->base;
 }
@@ -136,6 +148,7 @@ analyze_next_block(TableScanDesc base, ANALYZE_BLOCK_PARAMETERS)
 
 	if (block == InvalidBlockNumber)
 		return false;
+	scan->dead_rows_due = scan->dead_rows_per_block;
 	scan->block_start = (uint64) (block * scan->rows_per_block);
 	scan->block_end =
 		block + 1 < scan->nblocks ? (uint64) ((block + 1) * scan->rows_per_block) : PG_UINT64_MAX;
@@ -148,6 +161,8 @@ analyze_next_tuple(TableScanDesc base, TransactionId oldest_xmin, double *live_r
 {
 	PlainScan *scan = (PlainScan *) base;
 
+	*dead_rows += scan->dead_rows_due;
+	scan->dead_rows_due = 0;
 	while (scan->rows_read < scan->block_end && plain_scan_next(base, ForwardScanDirection, slot))
 	{
 		uint64 row = scan->rows_read++;

@@ -69,7 +69,7 @@ def test_dead_rows_are_counted_until_they_are_gone(quiet_db):
         reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
         quiet_db.execute("DELETE FROM events WHERE seq >= 7000")
         events.rewrite("seq < 1000")
-        for statement in ("SELECT 1", "VACUUM events", "VACUUM events"):
+        for statement in ("SELECT 1", "ANALYZE events", "VACUUM events"):
             quiet_db.execute(statement)
             counted = statistics(quiet_db, "events", "n_live_tup, n_dead_tup")
             assert counted == (7000, 4000), statement
