@@ -146,10 +146,7 @@ index_lookup_next(IndexLookup *lookup, TupleTableSlot *slot)
 		lookup->counters.entries++;
 		pgstat_count_index_tuples(index, 1);
 		if (read_row_of_entry(lookup, slot))
-		{
-			pgstat_count_heap_fetch(index);
 			return true;
-		}
 		lookup->counters.stale_entries++;
 	}
 	ExecClearTuple(slot);

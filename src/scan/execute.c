@@ -182,7 +182,10 @@ begin_pass(WideScanState *state)
 	MemoryContextSwitchTo(caller);
 
 	if (state->source.rows != NULL)
+	{
 		row_scan_set_filters(state->source.rows, state->filters, nfilters);
+		row_scan_set_keyed(state->source.rows, plan->clauses[CLAUSES_PARTITION] != NIL);
+	}
 }
 
 /* NULL at the end. */

@@ -8,6 +8,7 @@
 #include "pgstat.h"
 #include "utils/memutils.h"
 
+#include "base/compat.h"
 #include "lsm/reader.h"
 #include "mvcc/predicate.h"
 #include "ring/activity.h"
@@ -37,6 +38,8 @@ struct RowScan
 	StringInfoData turning_point;
 	bool backward;
 	bool on_row;
+	bool keyed;
+	bool sequential; /* as the statistics count it */
 
 	/* While "reading", the reader is on "range", and the slice goes on to "last_range". */
 	bool reading;
@@ -111,6 +114,12 @@ row_scan_set_filters(RowScan *scan, const ZoneFilter *filters, int nfilters)
 	scan->reader.merge->query.nfilters = nfilters;
 }
 
+void
+row_scan_set_keyed(RowScan *scan, bool keyed)
+{
+	scan->keyed = keyed;
+}
+
 static void
 enter_range(RowScan *scan, const KeySlice *slice)
 {
@@ -142,6 +151,23 @@ start_reading(RowScan *scan, const KeySlice *part)
 		enter_range(scan, part);
 }
 
+/* A seek by key is what a heap does with its primary key's index, and is counted there. */
+static void
+count_seek(RowScan *scan)
+{
+	Oid index_id = scan->keyed ? RelationGetPrimaryKeyIndex(scan->relation, false) : InvalidOid;
+	Relation index = OidIsValid(index_id) ? RelationIdGetRelation(index_id) : NULL;
+
+	scan->sequential = index == NULL;
+	if (scan->sequential)
+		pgstat_count_heap_scan(scan->relation);
+	else
+	{
+		pgstat_count_index_scan(index);
+		RelationClose(index);
+	}
+}
+
 void
 row_scan_seek(RowScan *scan, const KeySlice *slice, bool backward)
 {
@@ -149,7 +175,7 @@ row_scan_seek(RowScan *scan, const KeySlice *slice, bool backward)
 	scan->slice.high = key_cut_save(&scan->high, slice->high);
 	scan->slice.partition_length = slice->partition_length;
 	scan->backward = backward;
-	pgstat_count_heap_scan(scan->relation);
+	count_seek(scan);
 	ask_to_tidy_if_needed(scan);
 	start_reading(scan, &scan->slice);
 }
@@ -210,7 +236,10 @@ row_scan_next(RowScan *scan, TupleTableSlot *slot)
 				slot->tts_tid = scan->name;
 			else
 				handle_assign(scan->relation, merge_position(merge), scan->handles, &slot->tts_tid);
-			pgstat_count_heap_getnext(scan->relation);
+			if (scan->sequential)
+				pgstat_count_heap_getnext(scan->relation);
+			else
+				pgstat_count_heap_fetch(scan->relation);
 			scan->rows++;
 			scan->on_row = true;
 			return true;

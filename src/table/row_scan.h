@@ -28,6 +28,9 @@ extern void row_scan_end(RowScan *scan);
 /* Lets later seeks skip rows that fail a filter; not all are skipped. The array is borrowed. */
 extern void row_scan_set_filters(RowScan *scan, const ZoneFilter *filters, int nfilters);
 
+/* Tells the statistics that later seeks are by partition key, and not parts of a full scan. */
+extern void row_scan_set_keyed(RowScan *scan, bool keyed);
+
 /* Moves to just outside the first row of a slice, or the last. The slice is copied. */
 extern void row_scan_seek(RowScan *scan, const KeySlice *slice, bool backward);
 

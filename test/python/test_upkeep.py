@@ -61,6 +61,20 @@ def test_writes_are_counted_as_on_heap(quiet_db):
         assert counted[0] == counted[1], statement
 
 
+@pytest.mark.parametrize("condition, counted", [
+    ("true", (1, 6400, 0, 0)), ("device = 7", (0, 0, 1, 100)),
+    ("device = 7 AND seq = 7", (0, 0, 1, 1)), ("payload = md5('7')", (0, 0, 1, 1))],
+    ids=["table", "partition", "row", "index"])
+def test_only_a_scan_of_the_whole_table_counts_as_sequential(db, condition, counted):
+    Events(db).create().index().insert(6400)
+    db.execute("ANALYZE events")
+    columns = "seq_scan, seq_tup_read, idx_scan, idx_tup_fetch"
+    before = statistics(db, "events", columns)
+    db.execute(f"SELECT * FROM events WHERE {condition}")
+    after = statistics(db, "events", columns)
+    assert tuple(new - old for new, old in zip(after, before)) == counted
+
+
 def test_dead_rows_are_counted_until_they_are_gone(quiet_db):
     """Or autovacuum would not come back for them."""
     events = Events(quiet_db).create()
