@@ -132,6 +132,14 @@ settle_chain(Rewrite *rewrite)
 	rewrite->chain.tombstone_added = tombstone;
 }
 
+/* The first entry of a chain hides nothing, so freezing it frees no other. */
+static bool
+is_spared(const Rewrite *rewrite, const Entry *entry)
+{
+	return rewrite->upkeep->spare_inserts && TransactionIdIsValid(entry->xid) &&
+		   entry->kind == ENTRY_INSERT && position_generation(entry->position) == 0;
+}
+
 static void
 rewrite_entry(Rewrite *rewrite)
 {
@@ -167,7 +175,8 @@ rewrite_entry(Rewrite *rewrite)
 	/* Only a transaction itself has a use for its command ids. */
 	if (state == WRITER_COMMITTED)
 		entry->cid = FirstCommandId;
-	if (state == WRITER_COMMITTED && TransactionIdPrecedes(entry->xid, rewrite->upkeep->horizon))
+	if (state == WRITER_COMMITTED && TransactionIdPrecedes(entry->xid, rewrite->upkeep->horizon) &&
+		!is_spared(rewrite, entry))
 		settle_chain(rewrite);
 	else
 		keep_entry(rewrite);

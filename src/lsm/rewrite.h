@@ -13,6 +13,9 @@ typedef struct Upkeep
 	/* Every snapshot sees what committed before this. */
 	TransactionId horizon;
 
+	/* Leaves plain inserts their transaction ids, since freezing cancels queries on a standby. */
+	bool spare_inserts;
+
 	/* False inside a user's transaction, which may yet roll back a DROP COLUMN. */
 	bool discard_dropped_columns;
 

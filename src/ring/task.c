@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "replication/walsender.h"
+#include "replication/walsender_private.h"
 #include "storage/procarray.h"
 #include "utils/rel.h"
 
@@ -67,10 +69,22 @@ for_each_range(const Task *task, Relation relation, const Ring *ring, Upkeep *up
 	return true;
 }
 
+/* A wrong answer costs only space or conflicts, so it needs no lock. */
+static bool
+wal_is_being_sent(void)
+{
+	for (int i = 0; i < max_wal_senders; i++)
+		if (WalSndCtl->walsnds[i].pid != 0)
+			return true;
+	return false;
+}
+
 /* All flushes come first, since writers may be waiting for them. */
 bool
 task_run(const Task *task, Relation relation, const Ring *ring, Upkeep *upkeep)
 {
+	upkeep->spare_inserts =
+		task->goal <= GOAL_FLUSH && RelationNeedsWAL(relation) && wal_is_being_sent();
 	return (task->goal == GOAL_SHRINK ||
 			for_each_range(task, relation, ring, upkeep, flush_range)) &&
 		   for_each_range(task, relation, ring, upkeep, compact_range);

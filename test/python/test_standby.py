@@ -110,6 +110,25 @@ def test_without_feedback_an_old_snapshot_is_cancelled(sandbox, events):
     assert "conflict with recovery" in standby.log()
 
 
+def test_a_load_of_inserts_cancels_nothing(sandbox, events):
+    primary = events.session.server
+    standby = sandbox.start_standby(primary, {"max_standby_streaming_delay": 0})
+    wait_until(lambda: events.session.value(
+        "SELECT count(*) FROM pg_stat_replication WHERE state = 'streaming'"), "streaming")
+    standby.wait_for_replay_of(primary)
+    replica = events.seen_from(Session(standby))
+    replica.session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+    replica.assert_rows()
+
+    compactions = events.total("compactions")
+    events.insert_in_batches(20_000)
+    events.flush()
+    assert events.total("compactions") > compactions
+    events.insert(1)
+    standby.wait_for_replay_of(primary)
+    replica.assert_rows()
+
+
 def test_a_promoted_standby_takes_writes_and_starts_workers(events, standby):
     unlogged = Events(events.session, "unlogged").create("UNLOGGED").index()
     unlogged.insert()
