@@ -7,6 +7,7 @@
 #include "fmgr.h"
 #include "miscadmin.h"
 
+#include "aggregate/aggregate.h"
 #include "base/compat.h"
 #include "base/settings.h"
 #include "ddl/hooks.h"
@@ -45,6 +46,7 @@ _PG_init(void)
 	handle_init();
 	insert_buffer_init();
 	scan_init();
+	aggregate_init();
 	matview_init();
 	ddl_hooks_init();
 }

@@ -22,6 +22,7 @@
 #include "base/compat.h"
 #include "index/build.h"
 #include "index/secondary.h"
+#include "lsm/deletions.h"
 #include "lsm/space.h"
 #include "matview/definition.h"
 #include "matview/triggers.h"
@@ -142,6 +143,14 @@ verify_run(Verification *verification)
 }
 
 static void
+verify_deletions(Verification *verification)
+{
+	Tree tree = ring_tree(verification->relation, verification->ring, verification->range);
+
+	deletions_check(&tree, &verification->manifest);
+}
+
+static void
 verify_extents(Verification *verification)
 {
 	Relation relation = verification->relation;
@@ -205,6 +214,7 @@ verify_range(Verification *verification)
 		attempt(verification, verify_segment);
 	for (*member = 0; *member < verification->manifest.nruns; (*member)++)
 		attempt(verification, verify_run);
+	attempt(verification, verify_deletions);
 }
 
 /* False if it is damaged. Further checks would only trip over the same damage again. */

@@ -111,6 +111,7 @@ plain_scan_next(TableScanDesc base, ScanDirection direction, TupleTableSlot *slo
 		scan->rows = row_scan_begin(base->rs_rd, base->rs_snapshot, NULL,
 									dirty ? HANDLES_PRIVATE : HANDLES_NONE);
 		MemoryContextSwitchTo(caller);
+		row_scan_count(scan->rows, false);
 		row_scan_seek(scan->rows, &WHOLE_RING, backward);
 	}
 	else if (backward != scan->backward)

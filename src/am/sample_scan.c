@@ -73,6 +73,7 @@ sample_begin(SampleScanState *node, Snapshot snapshot)
 	sample->rows =
 		row_scan_begin(relation, snapshot, NULL,
 					   reads_ctid((Scan *) node->ss.ps.plan) ? HANDLES_VISIBLE : HANDLES_NONE);
+	row_scan_count(sample->rows, false);
 	sample_restart(sample);
 	return sample;
 }

@@ -45,14 +45,11 @@ survey_remains(WideTable *table, TransactionId horizon)
 		Manifest manifest;
 
 		ring_read_manifest(table->relation, table->ring, range, &manifest);
+		manifest_find_oldest_xid(&manifest, &remains.oldest_xid);
+		remains.dead_rows += (double) manifest.deletions.rows;
 		for (const Run *run = manifest.runs; run < manifest.runs + manifest.nruns; run++)
-		{
-			if (!TransactionIdIsValid(run->oldest_xid))
-				continue;
-			remains.dead_rows += (double) run->garbage;
-			if (TransactionIdPrecedes(run->oldest_xid, remains.oldest_xid))
-				remains.oldest_xid = run->oldest_xid;
-		}
+			if (TransactionIdIsValid(run->oldest_xid))
+				remains.dead_rows += (double) run->garbage;
 	}
 
 	/* Garbage includes tombstones, locks and uncommitted changes, so it is only a bound. */

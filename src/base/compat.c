@@ -146,6 +146,26 @@ compat_next_streamed_block(ReadStream *stream)
 	return block;
 }
 
+Expr *
+compat_window_bound(const WindowClause *window, const WindowFunc *function)
+{
+	return function->runCondition
+			   ? linitial_node(WindowFuncRunCondition, function->runCondition)->arg
+			   : NULL;
+}
+
+#else
+
+Expr *
+compat_window_bound(const WindowClause *window, const WindowFunc *function)
+{
+	List *sides = window->runCondition ? linitial_node(OpExpr, window->runCondition)->args : NIL;
+
+	if (sides == NIL)
+		return NULL;
+	return IsA(linitial(sides), WindowFunc) ? lsecond(sides) : linitial(sides);
+}
+
 #endif
 
 #if PG_VERSION_NUM >= 180000

@@ -45,6 +45,8 @@
 
 #define locator_database(locator) ((locator).dbOid)
 #define locator_number(locator) ((locator).relNumber)
+#define table_count(status, name) ((status)->counts.name)
+#define grouping_clauses(root) ((root)->processed_groupClause)
 
 #else
 
@@ -53,6 +55,8 @@
 typedef RelFileNode RelFileLocator;
 #define locator_database(locator) ((locator).dbNode)
 #define locator_number(locator) ((locator).relNode)
+#define table_count(status, name) ((status)->t_counts.t_##name)
+#define grouping_clauses(root) ((root)->parse->groupClause)
 #define rd_locator rd_node
 #define rd_firstRelfilelocatorSubid rd_firstRelfilenodeSubid
 #define relation_set_new_filelocator relation_set_new_filenode
@@ -136,6 +140,17 @@ extern BlockNumber compat_next_streamed_block(ReadStream *stream);
 	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS);                                               \
 	PG_FUNCTION_INFO_V1(name)
 
+static inline void
+compat_count_rows_read(Relation relation, bool sequential, int count)
+{
+	if (!pgstat_should_count_relation(relation))
+		return;
+	if (sequential)
+		table_count(relation->pgstat_info, tuples_returned) += count;
+	else
+		table_count(relation->pgstat_info, tuples_fetched) += count;
+}
+
 /* Adds zeroed pages to the end of a file. The caller holds the extension lock. */
 extern void compat_extend_file(Relation relation, BlockNumber first, int count);
 
@@ -147,6 +162,9 @@ extern bool compat_plan_selects_column(const PlannedStmt *plan, int attnum);
 
 /* Raises an error unless a role may read what a query reads of one table. It changes the query. */
 extern void compat_check_rights(Query *query, RangeTblEntry *entry, Oid role);
+
+/* What an outer query keeps a rising window function at or below, or NULL. */
+extern Expr *compat_window_bound(const WindowClause *window, const WindowFunc *function);
 
 extern void compat_disable_path(Path *path);
 

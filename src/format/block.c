@@ -168,7 +168,7 @@ bool
 block_can_be_skipped(const EntryBlock *block, const ZoneFilter *filters, int nfilters)
 {
 	StaticAssertStmt(ENTRY_INSERT == 0, "a block of inserts stores no kinds");
-	if (block->chunks[HIDDEN_KIND].place.size > 0)
+	if (block_has_hidden(block, HIDDEN_KIND))
 		return false;
 
 	for (int i = 0; i < nfilters; i++)

@@ -99,6 +99,13 @@ block_hidden(const EntryBlock *block, HiddenColumn column, int row)
 	return block->vectors[column].values[row];
 }
 
+/* False only if the column is zero throughout. */
+static inline bool
+block_has_hidden(const EntryBlock *block, HiddenColumn column)
+{
+	return block->chunks == NULL || block->chunks[column].place.size > 0;
+}
+
 static inline int
 block_entry_natts(const EntryBlock *block, int row)
 {

@@ -102,7 +102,7 @@ block_builder_add(BlockBuilder *builder, const Entry *entry, bool continues)
 static Zone
 zone_of(ColumnClass class, const Datum *values, const bool *nulls, int nentries)
 {
-	Zone zone = {PG_INT64_MAX, PG_INT64_MIN};
+	Zone zone = EMPTY_ZONE;
 
 	for (int row = 0; row < nentries; row++)
 	{

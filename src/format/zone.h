@@ -5,8 +5,6 @@
 #ifndef WIDECOL_ZONE_H
 #define WIDECOL_ZONE_H
 
-#include <math.h>
-
 #include "format/column.h"
 
 /* Both ends are inclusive, and are ranks as zone_rank gives them. */
@@ -15,6 +13,8 @@ typedef struct Zone
 	int64 min;
 	int64 max;
 } Zone;
+
+#define EMPTY_ZONE ((Zone){PG_INT64_MAX, PG_INT64_MIN})
 
 /* A scan has no use for rows whose column is NULL or outside the zone. */
 typedef struct ZoneFilter
@@ -36,15 +36,18 @@ zone_rank(ColumnClass class, Datum value)
 {
 	double number;
 	int64 bits;
+	int64 sign;
 
 	if (class == COLUMN_INTEGER)
 		return (int64) value;
 
 	number = class == COLUMN_FLOAT4 ? DatumGetFloat4(value) : DatumGetFloat8(value);
-	if (isnan(number))
-		return PG_INT64_MAX;
 	memcpy(&bits, &number, sizeof(bits));
-	return bits < 0 ? -(bits & PG_INT64_MAX) : bits;
+	sign = bits >> 63;
+	bits &= PG_INT64_MAX;
+
+	/* No branch depends on the sign. The bits of a NaN are above those of infinity. */
+	return bits > INT64CONST(0x7FF0000000000000) ? PG_INT64_MAX : (bits ^ sign) - sign;
 }
 
 #endif

@@ -39,6 +39,10 @@ read_versions(Relation relation, const Position *row, bool current_only)
 		if (state == WRITER_ABORTED)
 			continue;
 
+		/* No range tombstone is written while the table has an index, so its writer has ended. */
+		if (current_only && merge_deletion(merge, &(WriterState){0}) != NULL)
+			break;
+
 		versions.has_dead = is_version && rest_is_dead;
 		if (is_version && !rest_is_dead)
 			versions.positions = lappend(versions.positions, position_copy(merge_position(merge)));

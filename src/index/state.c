@@ -164,7 +164,7 @@ append_blindly(WideTable *storage, Entry *batch, const int *origins, int count, 
 {
 	RangeAppend append;
 
-	append_begin(&append, storage, batch[0].position);
+	append_begin(&append, storage, batch[0].position->data, batch[0].position->length);
 	append_finish(&append, batch, count);
 }
 

@@ -30,12 +30,13 @@ typedef struct Choice
 	int count; /* 0 for none */
 } Choice;
 
-typedef Choice (*Chooser)(const Manifest *manifest, TransactionId horizon);
+typedef Choice (*Chooser)(const Tree *tree, const Manifest *manifest, TransactionId horizon);
 
 static bool
-is_much_garbage(const Manifest *manifest, TransactionId horizon, int share)
+is_much_garbage(const Tree *tree, const Manifest *manifest, TransactionId horizon, int share)
 {
-	uint64 garbage = 0;
+	Purge purge = purge_plan(manifest, horizon);
+	uint64 garbage = purge_rows(tree, manifest, &purge);
 	uint64 nentries = 0;
 
 	/* Garbage that a snapshot may still need would only be copied, again and again. */
@@ -86,9 +87,9 @@ smallest_neighbors(const Manifest *manifest)
 }
 
 static Choice
-choose_due(const Manifest *manifest, TransactionId horizon)
+choose_due(const Tree *tree, const Manifest *manifest, TransactionId horizon)
 {
-	if (is_much_garbage(manifest, horizon, GARBAGE_SHARE))
+	if (is_much_garbage(tree, manifest, horizon, GARBAGE_SHARE))
 		return (Choice){0, manifest->nruns};
 
 	for (int last = manifest->nruns - 1; last >= FAN_IN - 1; last--)
@@ -109,11 +110,11 @@ needs_freezing(const Run *run, TransactionId horizon)
 
 /* Runs that need it and lie together are merged too, as they are rewritten anyway. */
 static Choice
-choose_unfrozen(const Manifest *manifest, TransactionId horizon)
+choose_unfrozen(const Tree *tree, const Manifest *manifest, TransactionId horizon)
 {
 	Choice choice = {0};
 
-	if (is_much_garbage(manifest, horizon, GARBAGE_SHARE_FOR_VACUUM))
+	if (is_much_garbage(tree, manifest, horizon, GARBAGE_SHARE_FOR_VACUUM))
 		return (Choice){0, manifest->nruns};
 
 	while (choice.first < manifest->nruns &&
@@ -149,14 +150,34 @@ static bool
 merge_runs(const Tree *tree, const Manifest *manifest, Choice choice, Upkeep *upkeep)
 {
 	Manifest inputs = {.nruns = choice.count};
+	bool purges = choice.count == manifest->nruns && manifest->deletions.count > 0;
+	Purge purge = purge_plan(manifest, upkeep->horizon);
 	Rewritten result;
 
+	if (purges)
+		inputs.deletions = manifest->deletions;
 	memcpy(inputs.runs, manifest->runs + choice.first, choice.count * sizeof(Run));
-	if (!rewrite_sources(tree, &inputs, choice.first == 0, OUTPUT_COMPACTION, upkeep, &result))
+	if (!rewrite_sources(tree, &inputs, choice.first == 0, &purge, OUTPUT_COMPACTION, upkeep,
+						 &result))
 		return false;
 	install_run(tree, &inputs, &result);
+	if (purges)
+		deletions_rewrite(tree, &purge);
 	upkeep->compactions++;
 	return true;
+}
+
+/* With no runs, there is nothing left for those that are due to cover. */
+static void
+freeze_deletions(const Tree *tree, TransactionId horizon)
+{
+	Manifest manifest;
+	Purge purge = {horizon};
+
+	manifest_read(tree->relation, tree->manifest_block, &manifest);
+	if (manifest.nruns == 0)
+		purge = purge_plan(&manifest, horizon);
+	deletions_rewrite(tree, &purge);
 }
 
 bool
@@ -182,19 +203,21 @@ compact(const Tree *tree, Upkeep *upkeep, Chooser choose, int most_rounds)
 		Choice choice;
 
 		manifest_read(tree->relation, tree->manifest_block, &manifest);
-		choice = choose(&manifest, upkeep->horizon);
+		choice = choose(tree, &manifest, upkeep->horizon);
 		if (choice.count == 0)
 			break;
 		finished = merge_runs(tree, &manifest, choice, upkeep);
 	}
 	if (!finished)
 		space_release(tree, OUTPUT_COMPACTION);
+	else if (choose != choose_due)
+		freeze_deletions(tree, upkeep->horizon);
 	file_unlock(tree->relation, tree->manifest_block, LOCK_COMPACT);
 	return finished;
 }
 
 static Choice
-choose_all(const Manifest *manifest, TransactionId horizon)
+choose_all(const Tree *tree, const Manifest *manifest, TransactionId horizon)
 {
 	return (Choice){0, manifest->nruns};
 }

@@ -45,7 +45,8 @@ flush_locked(const Tree *tree, Upkeep *upkeep)
 
 	oldest = inputs.nruns == 0;
 	inputs.nruns = 0;
-	if (!rewrite_sources(tree, &inputs, oldest, OUTPUT_FLUSH, upkeep, &result))
+	inputs.deletions = (Deletions){0};
+	if (!rewrite_sources(tree, &inputs, oldest, NULL, OUTPUT_FLUSH, upkeep, &result))
 	{
 		space_release(tree, OUTPUT_FLUSH);
 		return FLUSH_ABANDONED;

@@ -5,12 +5,13 @@
 #include "postgres.h"
 
 #include "lsm/manifest.h"
+#include "mvcc/visibility.h"
 #include "storage/damage.h"
 #include "storage/file.h"
 
 StaticAssertDecl(sizeof(LogSegment) == 240, "LogSegment is stored");
 StaticAssertDecl(sizeof(Run) == 320, "Run is stored");
-StaticAssertDecl(offsetof(Manifest, runs) == 1208, "Manifest is stored");
+StaticAssertDecl(offsetof(Manifest, runs) == 1656, "Manifest is stored");
 StaticAssertDecl(sizeof(Manifest) <= PAGE_BODY_BYTES, "a manifest fits in a page");
 
 static int
@@ -159,17 +160,37 @@ manifest_find_stream(const Manifest *manifest, uint64 stream_id)
 	for (int i = 0; i < manifest->nruns; i++)
 		if (manifest->runs[i].stream.id == stream_id)
 			return &manifest->runs[i].stream;
-	return NULL;
+	return manifest->deletions.stream.id == stream_id ? &manifest->deletions.stream : NULL;
 }
 
 int64
 manifest_net_rows(const Manifest *manifest)
 {
-	int64 rows = 0;
+	int64 rows = -(int64) manifest->deletions.rows;
 
 	for (int i = 0; i < manifest->nsegments; i++)
 		rows += manifest->segments[i].net_rows;
 	for (int i = 0; i < manifest->nruns; i++)
 		rows += manifest->runs[i].net_rows;
 	return rows;
+}
+
+uint64
+manifest_entries(const Manifest *manifest)
+{
+	uint64 entries = 0;
+
+	for (int i = 0; i < manifest->nsegments; i++)
+		entries += manifest->segments[i].nentries;
+	for (int i = 0; i < manifest->nruns; i++)
+		entries += manifest->runs[i].nentries;
+	return entries;
+}
+
+void
+manifest_find_oldest_xid(const Manifest *manifest, TransactionId *oldest)
+{
+	lower_xid(oldest, manifest->deletions.oldest_xid);
+	for (int i = 0; i < manifest->nruns; i++)
+		lower_xid(oldest, manifest->runs[i].oldest_xid);
 }

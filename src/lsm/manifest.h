@@ -44,11 +44,21 @@ typedef struct Run
 	TransactionId newest_xid;
 } Run;
 
+/* A range's range tombstones, in the order in which they were written. */
+typedef struct Deletions
+{
+	Stream stream;
+	uint64 rows;
+	uint32 count;
+	TransactionId oldest_xid; /* invalid if all are frozen */
+} Deletions;
+
 /* The streams of a range that can grow. */
 typedef enum Output
 {
 	OUTPUT_FLUSH,
 	OUTPUT_COMPACTION,
+	OUTPUT_DELETIONS,
 	OUTPUT_LOG
 } Output;
 
@@ -68,8 +78,11 @@ typedef struct Manifest
 	uint64 compactions;
 	uint64 streams_created;
 
-	/* Runs being written. After a failure, whoever next takes the output's lock frees its pages. */
+	/* Streams being written. After a failure, whoever next takes the output's lock frees its pages.
+	 */
 	Stream unfinished[OUTPUT_LOG];
+
+	Deletions deletions;
 
 	/* Oldest first. A chain's versions in one are older than those in the next, or in the log. */
 	Run runs[MAX_RUNS];
@@ -93,9 +106,13 @@ extern int manifest_sealed_segments(const Manifest *manifest);
 /* The index of a run, which must be there. */
 extern int manifest_find_run(const Manifest *manifest, uint64 stream_id);
 
-/* NULL if no segment or run has this stream. */
+/* NULL unless the stream is a segment, a run or the list of range tombstones. */
 extern const Stream *manifest_find_stream(const Manifest *manifest, uint64 stream_id);
 
 extern int64 manifest_net_rows(const Manifest *manifest);
+extern uint64 manifest_entries(const Manifest *manifest);
+
+/* Lowers *oldest to the oldest transaction that is not frozen in a run or a range tombstone. */
+extern void manifest_find_oldest_xid(const Manifest *manifest, TransactionId *oldest);
 
 #endif

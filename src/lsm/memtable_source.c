@@ -11,7 +11,7 @@
 
 /* Most reads want a few rows, so blocks start small and grow. */
 #define FIRST_BLOCK_ENTRIES 12
-#define LARGEST_BLOCK_ENTRIES 192
+#define LARGEST_BLOCK_ENTRIES 384
 
 typedef struct MemtableSource
 {

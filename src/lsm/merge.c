@@ -137,7 +137,7 @@ drop_sources_not_in(Merge *merge, const Manifest *manifest)
 
 /* Makes the source of a segment or else a run active, if it has anything. False if stale. */
 static bool
-activate(Merge *merge, const LogSegment *segment, const Run *run)
+activate(Merge *merge, const LogSegment *segment, const Run *run, int age)
 {
 	uint64 stream_id = segment ? segment->stream.id : run->stream.id;
 	Source *source = NULL;
@@ -156,6 +156,7 @@ activate(Merge *merge, const LogSegment *segment, const Run *run)
 		MemoryContextSwitchTo(caller);
 	}
 
+	source->age = age;
 	result = seek_source(merge, source);
 	if (result == SOURCE_READY)
 		merge->active[merge->nactive++] = source;
@@ -164,7 +165,7 @@ activate(Merge *merge, const LogSegment *segment, const Run *run)
 
 /* The run counts as skipped until then. False if stale. */
 static bool
-activate_run(Merge *merge, const Run *run)
+activate_run(Merge *merge, const Run *run, int age)
 {
 	SourceQuery *query = &merge->query;
 
@@ -172,7 +173,33 @@ activate_run(Merge *merge, const Run *run)
 		return true;
 	query->counters.runs_skipped--;
 	query->counters.runs_read++;
-	return activate(merge, NULL, run);
+	return activate(merge, NULL, run, age);
+}
+
+/* Copies, as another merge may change the cache. False if stale. */
+static bool
+copy_deletions(Merge *merge, const Manifest *manifest)
+{
+	const DeletionList *all = deletions_read(&merge->query.tree, manifest);
+	const Deletion *deletion;
+	int next = 0;
+
+	if (merge->deletions.count > 0)
+		MemoryContextReset(merge->deletion_context);
+	merge->deletions = (DeletionList){0};
+	while (all != NULL && (deletion = deletion_list_next(all, &merge->query.slice, &next)))
+	{
+		MemoryContext caller;
+
+		if (merge->deletion_context == NULL)
+			merge->deletion_context =
+				AllocSetContextCreate(merge->context, "widecol deletions", ALLOCSET_SMALL_SIZES);
+		caller = MemoryContextSwitchTo(merge->deletion_context);
+		deletion_list_add(&merge->deletions,
+						  memcpy(palloc(deletion->size), deletion, deletion->size));
+		MemoryContextSwitchTo(caller);
+	}
+	return all != NULL;
 }
 
 static bool
@@ -184,18 +211,21 @@ activate_all(Merge *merge, const Manifest *manifest)
 	merge->nactive = merge->nwaiting = 0;
 	drop_sources_not_in(merge, manifest);
 	for (int i = manifest->nsegments - 1; i >= 0; i--)
-		if (manifest->segments[i].nentries > 0 && !activate(merge, &manifest->segments[i], NULL))
+		if (manifest->segments[i].nentries > 0 &&
+			!activate(merge, &manifest->segments[i], NULL, -i))
 			return false;
 
 	merge->query.counters.runs_skipped += manifest->nruns;
 	for (const Run *run = manifest->runs; run < manifest->runs + manifest->nruns; run++)
 	{
-		if (slice->partition_length == 0 && !activate_run(merge, run))
+		int age = (int) (manifest->runs + manifest->nruns - run);
+
+		if (slice->partition_length == 0 && !activate_run(merge, run, age))
 			return false;
 		if (slice->partition_length > 0 && clustering_bounds_overlap(&run->bounds, &wanted))
-			merge->waiting[merge->nwaiting++] = *run;
+			merge->waiting[merge->nwaiting++] = (WaitingRun){*run, age};
 	}
-	return true;
+	return copy_deletions(merge, manifest);
 }
 
 static void
@@ -220,16 +250,25 @@ open_sources(Merge *merge)
 	} while (!activate_all(merge, &manifest));
 }
 
-/* Opens the sources again, at or past the positions that have a prefix. */
-static void
-restart(Merge *merge, const char *prefix, int length, bool past)
+/* Moves the slice's near end to, or past, the positions that have a prefix, and returns it. */
+static const KeyCut *
+narrow_slice(Merge *merge, const char *prefix, int length, bool past)
 {
 	SourceQuery *query = &merge->query;
+	KeyCut *near = query->backward ? &query->slice.high : &query->slice.low;
 
-	if (query->backward)
-		query->slice.high = key_cut_save(&merge->high, (KeyCut){prefix, length, !past});
-	else
-		query->slice.low = key_cut_save(&merge->low, (KeyCut){prefix, length, past});
+	*near = key_cut_save(query->backward ? &merge->high : &merge->low,
+						 (KeyCut){prefix, length, past != query->backward});
+	return near;
+}
+
+void
+merge_reopen(Merge *merge)
+{
+	const Position *last = (const Position *) merge->previous.data;
+
+	if (merge->previous.len > 0)
+		narrow_slice(merge, last->data, last->length, true);
 	open_sources(merge);
 }
 
@@ -249,38 +288,74 @@ merge_seek(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward)
 	open_sources(merge);
 }
 
+static void
+deactivate(Merge *merge, const Source *source)
+{
+	int at = 0;
+
+	while (merge->active[at] != source)
+		at++;
+	merge->active[at] = merge->active[--merge->nactive];
+}
+
+/* How many entries are left in a source's block. */
+static int
+count_left(const Merge *merge, const Source *source)
+{
+	return merge->query.backward ? source->row + 1 : source->block->nentries - source->row;
+}
+
+/* Moves a source to a row, which may be just outside its block. False if stale. */
+static bool
+move_source(Merge *merge, Source *source, int row)
+{
+	SourceResult result = SOURCE_READY;
+
+	source->row = row;
+	if (count_left(merge, source) == 0)
+		result = next_block(merge, source);
+	if (result == SOURCE_END)
+		deactivate(merge, source);
+	return result != SOURCE_STALE;
+}
+
 void
 merge_skip_prefix(Merge *merge, int length)
 {
+	const KeyCut *cut = narrow_slice(merge, merge_position(merge)->data, length, true);
+
 	resetStringInfo(&merge->previous);
-	restart(merge, merge_position(merge)->data, length, true);
+	merge->current = NULL;
+	merge->span = 0;
+	for (int i = merge->nactive - 1; i >= 0; i--)
+	{
+		Source *source = merge->active[i];
+		int left = count_left(merge, source);
+		int skipped = count_preceding(merge, source->block, source->row, 0, left, cut);
+		SourceResult result = SOURCE_READY;
+
+		source->row += skipped * step_of(merge);
+		if (skipped == left)
+			result = seek_source(merge, source);
+		if (result == SOURCE_END)
+			deactivate(merge, source);
+		if (result == SOURCE_STALE)
+		{
+			open_sources(merge);
+			return;
+		}
+	}
 }
 
-/* Moves the source of the last span past it. */
 static void
 finish_span(Merge *merge)
 {
 	Source *source = merge->current;
-	const Position *last = position_save(&merge->previous, merge_position(merge));
-	SourceResult result = SOURCE_READY;
 
+	position_save(&merge->previous, merge_position(merge));
 	merge->current = NULL;
-	source->row = merge->row + step_of(merge);
-	if (source->row < 0 || source->row == source->block->nentries)
-		result = next_block(merge, source);
-
-	if (result == SOURCE_STALE)
-		restart(merge, last->data, last->length, true);
-	else if (result == SOURCE_END)
-	{
-		int at = 0;
-
-		while (merge->active[at] != source)
-			at++;
-		merge->nactive--;
-		memmove(&merge->active[at], &merge->active[at + 1],
-				(merge->nactive - at) * sizeof(Source *));
-	}
+	if (!move_source(merge, source, merge->row + step_of(merge)))
+		merge_reopen(merge);
 }
 
 static bool
@@ -295,7 +370,7 @@ static int
 measure_span(const Merge *merge, Source *source, const KeyCut *cut)
 {
 	EntryBlock *block = source->block;
-	int most = merge->query.backward ? source->row + 1 : block->nentries - source->row;
+	int most = count_left(merge, source);
 	int least = 1;
 
 	/* Gallop, as spans tend to be either very short or long. */
@@ -332,24 +407,34 @@ rank_sources(Merge *merge)
 }
 
 /* The waiting run that the merge reaches first, and a cut that none of its entries precedes. */
-static Run *
+static WaitingRun *
 nearest_waiting_run(Merge *merge, KeyCut *cut)
 {
 	const KeySlice *slice = &merge->query.slice;
 	bool backward = merge->query.backward;
 	StringInfo bound = &merge->waiting_bound;
-	Run *nearest = merge->waiting;
+	WaitingRun *nearest = merge->waiting;
 
-	for (Run *run = nearest + 1; run < merge->waiting + merge->nwaiting; run++)
-		if (backward ? clustering_prefix_precedes(nearest->bounds.max, run->bounds.max)
-					 : clustering_prefix_precedes(run->bounds.min, nearest->bounds.min))
-			nearest = run;
+	for (WaitingRun *other = nearest + 1; other < merge->waiting + merge->nwaiting; other++)
+		if (backward ? clustering_prefix_precedes(nearest->run.bounds.max, other->run.bounds.max)
+					 : clustering_prefix_precedes(other->run.bounds.min, nearest->run.bounds.min))
+			nearest = other;
 
 	resetStringInfo(bound);
 	appendBinaryStringInfo(bound, slice->low.prefix, slice->partition_length);
-	clustering_prefix_append(bound, backward ? nearest->bounds.max : nearest->bounds.min);
+	clustering_prefix_append(bound, backward ? nearest->run.bounds.max : nearest->run.bounds.min);
 	*cut = (KeyCut){bound->data, bound->len, backward};
 	return nearest;
+}
+
+static void
+end_wait(Merge *merge, WaitingRun *waiting)
+{
+	bool stale = !activate_run(merge, &waiting->run, waiting->age);
+
+	*waiting = merge->waiting[--merge->nwaiting];
+	if (stale)
+		merge_reopen(merge);
 }
 
 /* Returns the source with the first entry, and brings "end" in to the next waiting run. */
@@ -359,10 +444,8 @@ choose_source(Merge *merge, KeyCut *end)
 	for (;;)
 	{
 		Source *best = rank_sources(merge);
-		const Position *last = (const Position *) merge->previous.data;
 		KeyCut bound;
-		Run *run;
-		bool stale;
+		WaitingRun *run;
 
 		*end = merge->query.backward ? merge->query.slice.low : merge->query.slice.high;
 		if (merge->nwaiting == 0)
@@ -374,13 +457,7 @@ choose_source(Merge *merge, KeyCut *end)
 				*end = bound;
 			return best;
 		}
-
-		stale = !activate_run(merge, run);
-		*run = merge->waiting[--merge->nwaiting];
-		if (stale && merge->previous.len > 0)
-			restart(merge, last->data, last->length, true);
-		else if (stale)
-			open_sources(merge);
+		end_wait(merge, run);
 	}
 }
 
@@ -432,7 +509,7 @@ merge_at_newest(Merge *merge)
 		KeySlice chain = position_slice(position, position_chain_length(position));
 		ClusteringBounds bounds = clustering_bounds_of_slice(&chain);
 
-		if (clustering_bounds_overlap(&merge->waiting[i].bounds, &bounds))
+		if (clustering_bounds_overlap(&merge->waiting[i].run.bounds, &bounds))
 			return false;
 	}
 	return true;
@@ -446,7 +523,8 @@ merge_refresh(Merge *merge)
 	bool found;
 
 	resetStringInfo(&merge->previous);
-	restart(merge, wanted->data, wanted->length, false);
+	narrow_slice(merge, wanted->data, wanted->length, false);
+	open_sources(merge);
 	found = merge_next_span(merge) && position_compare(merge_position(merge), wanted) == 0;
 	if (!found)
 	{
@@ -467,4 +545,103 @@ merge_load_block(Merge *merge, const ColumnSet *columns)
 			return false;
 	merge->current->loaded = columns;
 	return true;
+}
+
+int
+stretch_count_below(const Merge *merge, const Stretch *stretch, const KeyCut *cut)
+{
+	EntryBlock *block = stretch->source->block;
+	int count = stretch->end - stretch->first;
+
+	if (count == 0 || precedes(merge, block, stretch->end - 1, cut))
+		return count;
+	return count_preceding(merge, block, stretch->first, 0, count - 1, cut);
+}
+
+static Position *
+last_position_of(const Stretch *stretch)
+{
+	return block_position(stretch->source->block, stretch->end - 1);
+}
+
+static void
+finish_window(Merge *merge, const Stretch *stretches, int count)
+{
+	const Position *last = last_position_of(&stretches[0]);
+
+	for (int i = 1; i < count; i++)
+		if (position_compare(last_position_of(&stretches[i]), last) > 0)
+			last = last_position_of(&stretches[i]);
+	position_save(&merge->previous, last);
+
+	for (int i = 0; i < count; i++)
+	{
+		if (!move_source(merge, stretches[i].source, stretches[i].end))
+		{
+			merge_reopen(merge);
+			return;
+		}
+	}
+}
+
+/* A window ends with the first block to end, so no source has anything in it beyond its block. */
+static int
+find_window(Merge *merge, Stretch *stretches)
+{
+	KeyCut end = merge->query.slice.high;
+	int count = 0;
+
+	for (int i = 0; i < merge->nactive; i++)
+	{
+		EntryBlock *block = merge->active[i]->block;
+		const Position *last = block_position(block, block->nentries - 1);
+
+		if (position_is_below(last, &end))
+			end = (KeyCut){last->data, last->length, true};
+	}
+	for (int i = 0; i < merge->nactive; i++)
+	{
+		Source *source = merge->active[i];
+		Stretch *stretch = &stretches[count];
+
+		*stretch = (Stretch){source, source->row, source->block->nentries};
+		stretch->end = stretch->first + stretch_count_below(merge, stretch, &end);
+		count += stretch->end > stretch->first;
+	}
+	return count;
+}
+
+/* False if stale. */
+static bool
+load_window(const Stretch *stretches, int count, const ColumnSet *columns)
+{
+	for (int i = 0; i < count; i++)
+	{
+		Source *source = stretches[i].source;
+
+		if (source->loaded != columns && !source->methods->load(source, columns))
+			return false;
+		source->loaded = columns;
+	}
+	return true;
+}
+
+int
+merge_next_window(Merge *merge, const ColumnSet *columns, Stretch *stretches, int ndone)
+{
+	Assert(!merge->query.backward && merge->current == NULL);
+	if (ndone > 0)
+		finish_window(merge, stretches, ndone);
+	for (;;)
+	{
+		int count;
+
+		CHECK_FOR_INTERRUPTS();
+		while (merge->nwaiting > 0)
+			end_wait(merge, &merge->waiting[merge->nwaiting - 1]);
+		count = find_window(merge, stretches);
+		if (load_window(stretches, count, columns))
+			return count;
+		merge_reopen(merge);
+	}
 }

@@ -8,9 +8,24 @@
 #ifndef WIDECOL_MERGE_H
 #define WIDECOL_MERGE_H
 
+#include "lsm/deletions.h"
 #include "lsm/source.h"
 
 #define MAX_SOURCES (MAX_SEGMENTS + MAX_RUNS)
+
+typedef struct WaitingRun
+{
+	Run run;
+	int age;
+} WaitingRun;
+
+/* The entries of one source's block from "first" up to "end". */
+typedef struct Stretch
+{
+	Source *source;
+	int first;
+	int end;
+} Stretch;
 
 typedef struct Merge
 {
@@ -18,6 +33,9 @@ typedef struct Merge
 	EntryBlock *block;
 	int row;
 	bool starts_chain; /* the one before, in the merge's direction, is of another chain */
+
+	/* The range tombstones that overlap the slice. The merge yields the entries they cover too. */
+	DeletionList deletions;
 
 	/* Callers may set the filters and read the counters. */
 	SourceQuery query;
@@ -28,6 +46,7 @@ typedef struct Merge
 	Source *runner_up;
 
 	MemoryContext context;
+	MemoryContext deletion_context; /* NULL until there is one */
 	const Manifest *fixed;
 	Source *sources[MAX_SOURCES];
 	int nsources;
@@ -35,7 +54,7 @@ typedef struct Merge
 	int nactive;
 
 	/* Runs whose clustering bounds the merge has not reached. A LIMIT may spare it them. */
-	Run waiting[MAX_RUNS];
+	WaitingRun waiting[MAX_RUNS];
 	int nwaiting;
 	StringInfoData waiting_bound;
 
@@ -72,6 +91,19 @@ merge_next(Merge *merge)
 		merge->starts_chain = !block_hidden(merge->block, HIDDEN_CONTINUES, ++merge->row);
 	return true;
 }
+
+/*
+ * For a reader that needs no order, in place of merge_next: takes from each source its entries up
+ * to one position, with "columns" decoded, and returns how many stretches that makes. 0 at the end.
+ * The merge must run forward. Pass the last window's stretches back, or none to read it again.
+ */
+extern int merge_next_window(Merge *merge, const ColumnSet *columns, Stretch *stretches, int ndone);
+
+/* How many entries of a stretch lie below a cut. */
+extern int stretch_count_below(const Merge *merge, const Stretch *stretch, const KeyCut *cut);
+
+/* Reads the manifest again, and goes on after the last span or window that was finished. */
+extern void merge_reopen(Merge *merge);
 
 /* In a backward merge: is the current entry known to be the newest of its chain? */
 extern bool merge_at_newest(Merge *merge);
@@ -114,6 +146,15 @@ static inline CommandId
 merge_cid(const Merge *merge)
 {
 	return (CommandId) block_hidden(merge->block, HIDDEN_CID, merge->row);
+}
+
+/* The earliest range tombstone that covers the current entry and did not abort, or NULL. */
+static inline const Deletion *
+merge_deletion(Merge *merge, WriterState *state)
+{
+	return merge->deletions.count == 0
+			   ? NULL
+			   : deletions_find(&merge->deletions, merge_position(merge), state);
 }
 
 /* Copies a cut's prefix into a buffer. */

@@ -35,36 +35,61 @@ reader_seek(Reader *reader, const Tree *tree, const KeySlice *slice, bool backwa
 	merge_seek(reader->merge, tree, slice, backward);
 }
 
+static bool
+sees_deletion(Reader *reader)
+{
+	Merge *merge = reader->merge;
+	const Deletion *deletion;
+	int next = 0;
+
+	while (
+		(deletion = deletion_list_next_covering(&merge->deletions, merge_position(merge), &next)))
+	{
+		if (viewpoint_sees(&reader->viewpoint, deletion->xid, deletion->cid, ENTRY_DELETE))
+			return true;
+	}
+	return false;
+}
+
 static inline bool
 judge_current(Reader *reader)
 {
 	const Merge *merge = reader->merge;
+	bool seen =
+		viewpoint_sees(&reader->viewpoint, merge_xid(merge), merge_cid(merge), merge_kind(merge));
 
-	return viewpoint_sees(&reader->viewpoint, merge_xid(merge), merge_cid(merge),
-						  merge_kind(merge));
+	reader->deleted = seen && merge->deletions.count > 0 && sees_deletion(reader);
+	return seen;
+}
+
+void
+reader_report_unfrozen(const Reader *reader)
+{
+	const Tree *tree = &reader->merge->query.tree;
+
+	report_damage(tree->relation, tree->manifest_block,
+				  "The range has an entry that should have been frozen long ago.");
 }
 
 /* The entry has by now been frozen, or dropped. */
 static bool
 judge_again(Reader *reader)
 {
-	const Tree *tree = &reader->merge->query.tree;
 	bool seen;
 
 	reader->viewpoint.outdated = false;
 	seen = merge_refresh(reader->merge) && judge_current(reader);
 	if (reader->viewpoint.outdated)
-		report_damage(tree->relation, tree->manifest_block,
-					  "The range has an entry that should have been frozen long ago.");
+		reader_report_unfrozen(reader);
 	return seen;
 }
 
 static inline bool
 sees_current(Reader *reader)
 {
-	if (merge_kind(reader->merge) == ENTRY_LOCK)
-		return false;
-	return judge_current(reader) || (unlikely(reader->viewpoint.outdated) && judge_again(reader));
+	bool seen = merge_kind(reader->merge) != ENTRY_LOCK && judge_current(reader);
+
+	return unlikely(reader->viewpoint.outdated) ? judge_again(reader) : seen;
 }
 
 /* Takes the entry that decides a chain. True if it is a row to return. */
@@ -73,7 +98,7 @@ accept_current(Reader *reader)
 {
 	Merge *merge = reader->merge;
 
-	if (kind_is_version(merge_kind(merge)))
+	if (kind_is_version(merge_kind(merge)) && !reader->deleted)
 		return merge_load(merge, reader->columns);
 	merge->query.counters.tombstones++;
 	return false;
@@ -178,4 +203,15 @@ bool
 reader_next(Reader *reader)
 {
 	return reader->backward ? next_backward(reader) : next_forward(reader);
+}
+
+void
+reader_skip_partition(Reader *reader)
+{
+	int length = merge_position(reader->merge)->partition_length;
+
+	if (reader->turned)
+		reader->slice.high.length = length;
+	else
+		merge_skip_prefix(reader->merge, length);
 }

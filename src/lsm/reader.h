@@ -17,6 +17,7 @@ typedef struct Reader
 	/* The rest is private. */
 	bool backward;
 	bool chain_decided;
+	bool deleted; /* a range tombstone that the snapshot sees covers the entry last judged */
 
 	/* A backward reader turns around to read a chain with a history, then goes on below it. */
 	bool turned;
@@ -30,5 +31,10 @@ extern void reader_init(Reader *reader, Relation relation, Snapshot snapshot,
 						const ColumnSet *columns);
 extern void reader_seek(Reader *reader, const Tree *tree, const KeySlice *slice, bool backward);
 extern bool reader_next(Reader *reader);
+
+/* Goes on from past the partition of the version last returned. */
+extern void reader_skip_partition(Reader *reader);
+
+pg_noreturn extern void reader_report_unfrozen(const Reader *reader);
 
 #endif

@@ -120,6 +120,8 @@ relocate_runs(const Tree *tree, Upkeep *upkeep)
 	manifest_read(tree->relation, tree->manifest_block, &manifest);
 	for (int i = 0; i < manifest.nruns && finished; i++)
 		finished = relocate_run(tree, &manifest.runs[i].stream, used + used / SLACK_SHARE, upkeep);
+	if (stream_end_block(&manifest.deletions.stream) > used)
+		deletions_rewrite(tree, &(Purge){upkeep->horizon});
 	file_unlock(tree->relation, tree->manifest_block, LOCK_COMPACT);
 	return finished;
 }

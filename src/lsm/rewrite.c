@@ -30,6 +30,7 @@ typedef struct Rewrite
 {
 	const Upkeep *upkeep;
 	bool oldest;
+	const Purge *purge;
 	Merge *merge;
 	ColumnSet *columns;
 	TupleDesc descriptor;
@@ -57,13 +58,6 @@ state_of(Rewrite *rewrite, TransactionId xid)
 		rewrite->known_xid = xid;
 	}
 	return rewrite->known_state;
-}
-
-static void
-raise_xid(TransactionId *newest, TransactionId xid)
-{
-	if (*newest != xid && TransactionIdFollows(xid, *newest))
-		*newest = xid;
 }
 
 static int
@@ -98,13 +92,8 @@ keep_entry(Rewrite *rewrite)
 
 	rewrite->chain.written = true;
 	rewrite->garbage += garbage_of(entry->kind);
-	if (!TransactionIdIsValid(entry->xid))
-		return;
 	raise_xid(&rewrite->newest_xid, entry->xid);
-	if (entry->xid != rewrite->oldest_xid &&
-		(!TransactionIdIsValid(rewrite->oldest_xid) ||
-		 TransactionIdPrecedes(entry->xid, rewrite->oldest_xid)))
-		rewrite->oldest_xid = entry->xid;
+	lower_xid(&rewrite->oldest_xid, entry->xid);
 }
 
 static void
@@ -140,6 +129,25 @@ is_spared(const Rewrite *rewrite, const Entry *entry)
 		   entry->kind == ENTRY_INSERT && position_generation(entry->position) == 0;
 }
 
+static bool
+is_purged(Rewrite *rewrite)
+{
+	const DeletionList *deletions = &rewrite->merge->deletions;
+	const Deletion *deletion;
+	int next = 0;
+
+	while (
+		(deletion = deletion_list_next_covering(deletions, merge_position(rewrite->merge), &next)))
+	{
+		if (purge_includes(rewrite->purge, deletion))
+		{
+			raise_xid(&rewrite->conflict_xid, deletion->xid);
+			return true;
+		}
+	}
+	return false;
+}
+
 static void
 rewrite_entry(Rewrite *rewrite)
 {
@@ -162,7 +170,8 @@ rewrite_entry(Rewrite *rewrite)
 	if (state == WRITER_ABORTED)
 		rewrite->aborted_rows += kind_net_rows(merge_kind(merge));
 	if (state == WRITER_ABORTED || chain->settled ||
-		(state == WRITER_COMMITTED && merge_kind(merge) == ENTRY_LOCK))
+		(state == WRITER_COMMITTED && merge_kind(merge) == ENTRY_LOCK) ||
+		(merge->deletions.count > 0 && is_purged(rewrite)))
 		return;
 
 	block_get_header(merge->block, merge->row, entry);
@@ -212,12 +221,13 @@ columns_to_keep(TupleDesc descriptor, const Upkeep *upkeep)
 }
 
 static bool
-rewrite_all(const Tree *tree, const Manifest *inputs, bool oldest, Output output, Upkeep *upkeep,
-			Rewritten *result)
+rewrite_all(const Tree *tree, const Manifest *inputs, bool oldest, const Purge *purge,
+			Output output, Upkeep *upkeep, Rewritten *result)
 {
 	TupleDesc descriptor = CreateTupleDescCopy(tree_descriptor(tree->relation));
 	Rewrite rewrite = {.upkeep = upkeep,
 					   .oldest = oldest,
+					   .purge = purge,
 					   .merge = merge_create(inputs),
 					   .columns = columns_to_keep(descriptor, upkeep),
 					   .descriptor = descriptor,
@@ -245,13 +255,13 @@ rewrite_all(const Tree *tree, const Manifest *inputs, bool oldest, Output output
 }
 
 bool
-rewrite_sources(const Tree *tree, const Manifest *inputs, bool oldest, Output output,
-				Upkeep *upkeep, Rewritten *result)
+rewrite_sources(const Tree *tree, const Manifest *inputs, bool oldest, const Purge *purge,
+				Output output, Upkeep *upkeep, Rewritten *result)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "widecol rewrite", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	bool finished = rewrite_all(tree, inputs, oldest, output, upkeep, result);
+	bool finished = rewrite_all(tree, inputs, oldest, purge, output, upkeep, result);
 
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);

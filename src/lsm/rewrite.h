@@ -5,7 +5,7 @@
 #ifndef WIDECOL_REWRITE_H
 #define WIDECOL_REWRITE_H
 
-#include "lsm/manifest.h"
+#include "lsm/deletions.h"
 
 /* How one process goes about flushing and compacting. */
 typedef struct Upkeep
@@ -41,9 +41,10 @@ typedef struct Rewritten
 
 /*
  * "inputs" lists sources that follow each other in age. With "oldest", the tree has none older.
- * The caller holds the output's lock. False if abandoned.
+ * If they have the tree's range tombstones, "purge" says which to carry out. The caller holds the
+ * output's lock. False if abandoned.
  */
-extern bool rewrite_sources(const Tree *tree, const Manifest *inputs, bool oldest, Output output,
-							Upkeep *upkeep, Rewritten *result);
+extern bool rewrite_sources(const Tree *tree, const Manifest *inputs, bool oldest,
+							const Purge *purge, Output output, Upkeep *upkeep, Rewritten *result);
 
 #endif

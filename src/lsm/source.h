@@ -50,6 +50,7 @@ struct Source
 	EntryBlock *block;
 
 	/* The merge's. */
+	int age; /* greater if older */
 	int row;
 	const ColumnSet *loaded;
 };

@@ -31,7 +31,7 @@ add_extents(SpaceMap *map, const Extent *extents, uint32 count)
 static void
 add_manifest(SpaceMap *map, const Manifest *manifest)
 {
-	int most = 1 + (OUTPUT_LOG + manifest->nsegments + manifest->nruns) * MAX_EXTENTS;
+	int most = 1 + (OUTPUT_LOG + 1 + manifest->nsegments + manifest->nruns) * MAX_EXTENTS;
 	int first = map->nextents;
 
 	map->extents = repalloc(map->extents, (map->nextents + most) * sizeof(Extent));
@@ -41,6 +41,7 @@ add_manifest(SpaceMap *map, const Manifest *manifest)
 					manifest->segments[i].stream.nextents);
 	for (int i = 0; i < manifest->nruns; i++)
 		add_extents(map, manifest->runs[i].stream.extents, manifest->runs[i].stream.nextents);
+	add_extents(map, manifest->deletions.stream.extents, manifest->deletions.stream.nextents);
 	for (int i = first; i < map->nextents; i++)
 		map->used_pages += map->extents[i].npages;
 	for (int i = 0; i < OUTPUT_LOG; i++)
@@ -135,6 +136,8 @@ space_reserve(const Tree *tree, Output output, Stream *stream, uint64 length,
 	}
 	if (output == OUTPUT_LOG)
 		manifest_open_segment(&manifest)->stream = *stream;
+	else if (stream->id == manifest.deletions.stream.id)
+		manifest.deletions.stream = *stream;
 	else
 		manifest.unfinished[output] = *stream;
 	manifest_commit(buffer, &manifest, EDIT_PAGES, InvalidTransactionId);

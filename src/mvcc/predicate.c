@@ -30,16 +30,20 @@ predicate_lock_slice(Relation relation, const KeySlice *slice, Snapshot snapshot
 }
 
 void
+predicate_check_partition(Relation relation, const char *key)
+{
+	CheckForSerializableConflictIn(relation, NULL, page_of_partition(key));
+}
+
+void
 predicate_check_write(Relation relation, const Entry *entries, int nentries)
 {
-	BlockNumber checked = InvalidBlockNumber;
-
 	for (int i = 0; i < nentries && IsolationIsSerializable(); i++)
 	{
-		BlockNumber page = page_of_partition(entries[i].position->data);
+		const char *key = entries[i].position->data;
 
-		if (entries[i].kind != ENTRY_LOCK && page != checked)
-			CheckForSerializableConflictIn(relation, NULL, page);
-		checked = page;
+		if (entries[i].kind != ENTRY_LOCK &&
+			(i == 0 || memcmp(key, entries[i - 1].position->data, TOKEN_BYTES) != 0))
+			predicate_check_partition(relation, key);
 	}
 }

@@ -15,5 +15,6 @@ extern void predicate_lock_slice(Relation relation, const KeySlice *slice, Snaps
 
 /* Call once the entries can be read, or when they are refused as duplicates. */
 extern void predicate_check_write(Relation relation, const Entry *entries, int nentries);
+extern void predicate_check_partition(Relation relation, const char *key);
 
 #endif

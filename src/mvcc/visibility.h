@@ -5,6 +5,7 @@
 #ifndef WIDECOL_VISIBILITY_H
 #define WIDECOL_VISIBILITY_H
 
+#include "access/transam.h"
 #include "utils/relcache.h"
 #include "utils/snapshot.h"
 
@@ -20,6 +21,22 @@ typedef enum WriterState
 
 /* An invalid xid is a frozen entry's, which is committed. */
 extern WriterState writer_state(TransactionId xid);
+
+/* In both, an invalid xid on either side stands for none. */
+static inline void
+lower_xid(TransactionId *oldest, TransactionId xid)
+{
+	if (xid != *oldest && TransactionIdIsValid(xid) &&
+		(!TransactionIdIsValid(*oldest) || TransactionIdPrecedes(xid, *oldest)))
+		*oldest = xid;
+}
+
+static inline void
+raise_xid(TransactionId *newest, TransactionId xid)
+{
+	if (xid != *newest && TransactionIdFollows(xid, *newest))
+		*newest = xid;
+}
 
 /* Whether every snapshot, now or to come, sees a committed transaction. */
 extern bool writer_is_seen_by_all(Relation relation, TransactionId xid);

@@ -44,6 +44,9 @@ typedef struct Comparison
 	int attnum; /* 0 for the token or an expression */
 	KeyKind kind;
 
+	/* For USE_ZONE in a plan: which of its quals says just the same, counting from 1; else 0. */
+	int qual_number;
+
 	/* As the operator declares them: text for a varchar, and never a domain or an array. */
 	Oid column_type;
 	Oid value_type;

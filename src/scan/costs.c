@@ -24,11 +24,17 @@
 /* Finding one key in a range's tree takes as long as scanning this many rows. */
 #define POINT_READ_ROWS 150
 
+/* And skipping to the next partition, this many. */
+#define SKIP_ROWS 10
+
+#define UNKNOWN_QUOTA 100
+
 /*
  * Even an empty table has all its ranges to visit, and a plan may be kept while the table grows.
- * This keeps a lookup cheaper than a full scan at any size.
+ * These keep a lookup cheaper than a full scan at any size.
  */
 #define MIN_PAGES 10
+#define UNDISCOUNTED_ROWS 1000
 
 /* How often a parameterized scan will be repeated: cautiously, once per row of the least input. */
 static double
@@ -153,8 +159,57 @@ count_participants(const Path *path)
 	return path->parallel_aware ? path->parallel_workers + Max(leader, 0) : 1;
 }
 
+static double
+discount_for_batches(double rows)
+{
+	return Min(rows, UNDISCOUNTED_ROWS + (rows - UNDISCOUNTED_ROWS) * BATCH_COST_SHARE);
+}
+
+static double
+count_partitions(const ScanSubject *subject, const Pruning *pruning, double rows)
+{
+	List *columns = NIL;
+
+	if (pruning->nchosen > 0)
+		return pruning->npartitions;
+	for (int position = 0; position < subject->layout.npartition; position++)
+		columns = lappend(columns, subject_key_column(subject, position));
+	return estimate_num_groups(subject->root, columns, rows, NULL, NULL);
+}
+
+static double
+estimate_quota(PlannerInfo *root, List *terms)
+{
+	double quota = 0;
+	ListCell *cell;
+
+	foreach(cell, terms)
+	{
+		const Const *term = (const Const *) estimate_expression_value(root, lfirst(cell));
+
+		if (!IsA(term, Const))
+			quota += UNKNOWN_QUOTA;
+		else
+			quota += term->constisnull ? PG_INT32_MAX : (double) DatumGetInt64(term->constvalue);
+	}
+	return Max(quota, 1);
+}
+
+/* Returns the cost of running, given that of reading all "rows". */
+static Cost
+apply_quota(Path *path, const ScanSubject *subject, const Pruning *pruning, List *terms,
+			double rows, Cost run_cost)
+{
+	double partitions = count_partitions(subject, pruning, rows);
+	double share = Min(partitions * estimate_quota(subject->root, terms) / path->rows, 1);
+
+	path->rows *= share;
+	return run_cost * share + partitions * SKIP_ROWS * cpu_tuple_cost;
+}
+
 void
-cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning)
+cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning,
+			   const PathChoices *choices)
 {
 	PlannerInfo *root = subject->root;
 	RelOptInfo *rel = subject->rel;
@@ -179,8 +234,13 @@ cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning)
 	run_cost += random_cost * count_random_pages(path, subject, pruning);
 	run_cost += seek_cost * (pruning->nslices - 1);
 	run_cost += POINT_READ_ROWS * cpu_tuple_cost * count_point_reads(subject, pruning, rows);
-	run_cost += (cpu_tuple_cost + filter.per_tuple) * rows;
+	run_cost += (cpu_tuple_cost + filter.per_tuple) *
+				(choices->batched ? discount_for_batches(rows) : rows);
 	run_cost += path->pathtarget->cost.per_tuple * path->rows;
+	if (choices->batched && path->pathtarget == rel->reltarget)
+		run_cost += cpu_tuple_cost * (path->rows - discount_for_batches(path->rows));
+	if (choices->quota != NIL)
+		run_cost = apply_quota(path, subject, pruning, choices->quota, rows, run_cost);
 	path->rows = clamp_row_est(path->rows / count_participants(path));
 	path->total_cost = path->startup_cost + run_cost / count_participants(path);
 	if (is_disabled(subject, pruning))

@@ -1,9 +1,6 @@
 /*
  * execute.c
  *	  Runs a planned scan.
- *
- * The values to seek by may be parameters that are not set until the first row is asked for, so
- * each pass over the table begins then.
  */
 #include "postgres.h"
 
@@ -13,58 +10,8 @@
 
 #include "index/secondary.h"
 #include "scan/execute.h"
-#include "scan/explain.h"
-#include "scan/ranges.h"
-#include "scan/shares.h"
-#include "scan/slices.h"
-#include "scan/zones.h"
-#include "table/table.h"
-
-typedef struct WideScanState
-{
-	CustomScanState node;
-	ScanPlan plan;
-	ExprState **value_states; /* one per comparison; NULL where there is nothing to compute */
-	NullableDatum *values;
-	ExprState *recheck; /* only under EvalPlanQual */
-
-	ScanSource source;
-
-	/* Set up by the first pass. */
-	KeyLayout layout;          /* the table's */
-	ExprContext *pass_context; /* its per-tuple memory lasts for a pass */
-	ZoneFilter *filters;
-	bool *routes; /* the ranges of a local index that this pass asks; NULL for all */
-
-	Slices *slices; /* NULL until the pass has begun */
-	KeySlice slice;
-	bool is_in_slice;
-	bool is_moving_backward; /* in key order, whatever the plan calls forward */
-
-	/* A parallel scan has one slice at most, and takes it a share at a time. */
-	ShareDealer *dealer;
-	Share share;
-} WideScanState;
-
-static void
-prepare_values(WideScanState *state)
-{
-	ListCell *cell;
-
-	state->value_states = palloc0(state->plan.ncomparisons * sizeof(ExprState *));
-	state->values = palloc0(state->plan.ncomparisons * sizeof(NullableDatum));
-	foreach(cell, state->plan.values)
-	{
-		Expr *value = lfirst(cell);
-		int i = foreach_current_index(cell);
-
-		if (value != NULL && IsA(value, Const))
-			state->values[i] =
-				(NullableDatum){((Const *) value)->constvalue, ((Const *) value)->constisnull};
-		else
-			state->value_states[i] = ExecInitExpr(value, &state->node.ss.ps);
-	}
-}
+#include "scan/pass.h"
+#include "table/slice_delete.h"
 
 /* EvalPlanQual hands us rows that did not come from a slice, and fetches some into our slot. */
 static void
@@ -82,6 +29,7 @@ prepare_recheck(WideScanState *state, EState *estate)
 	ExecAssignScanProjectionInfo(scan);
 	state->recheck = ExecInitQual(clauses, &scan->ps);
 	scan->ss_ScanTupleSlot = table_slot_create(scan->ss_currentRelation, &estate->es_tupleTable);
+	ExecStoreAllNullTuple(scan->ss_ScanTupleSlot);
 }
 
 /* A cached plan locks only its tables, so the index may have been rebuilt since it was checked. */
@@ -112,120 +60,62 @@ begin_scan(CustomScanState *node, EState *estate, int eflags)
 	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		return;
 
-	prepare_values(state);
+	pass_prepare(state);
+	if (state->plan.batched)
+	{
+		state->filter = filter_create(&node->ss, &state->plan);
+		ExecStoreAllNullTuple(node->ss.ss_ScanTupleSlot);
+	}
 	if (estate->es_epq_active != NULL)
 		prepare_recheck(state, estate);
+	else if (state->plan.batched)
+		node->ss.ps.qual = NULL;
 }
 
-static void
-begin_lookup(WideScanState *state, Relation relation, Snapshot snapshot)
-{
-	const ScanPlan *plan = &state->plan;
-	ScanSource *source = &state->source;
-
-	source->lookup =
-		index_lookup_begin(relation, source->index, snapshot, plan->wanted, plan->handles);
-	if (plan->clauses[CLAUSES_PARTITION] != NIL)
-		state->routes = palloc0(MAX_RANGES * sizeof(bool));
-}
-
-static void
-open_table(WideScanState *state)
-{
-	EState *estate = state->node.ss.ps.state;
-	Relation relation = state->node.ss.ss_currentRelation;
-	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
-
-	state->layout = wide_table_get(relation)->ring->layout;
-	state->pass_context = CreateExprContext(estate);
-	state->filters = palloc(state->plan.ncomparisons * sizeof(ZoneFilter));
-	if (state->source.index != NULL)
-		begin_lookup(state, relation, estate->es_snapshot);
-	else
-		state->source.rows =
-			row_scan_begin(relation, estate->es_snapshot, state->plan.wanted, state->plan.handles);
-	MemoryContextSwitchTo(caller);
-}
-
-static void
-evaluate_values(WideScanState *state)
-{
-	for (int i = 0; i < state->plan.ncomparisons; i++)
-	{
-		if (state->value_states[i] != NULL)
-			state->values[i].value =
-				ExecEvalExpr(state->value_states[i], state->pass_context, &state->values[i].isnull);
-	}
-}
-
-static void
-begin_pass(WideScanState *state)
-{
-	const ScanPlan *plan = &state->plan;
-	const Ring *index_ring = state->source.index_ring;
-	MemoryContext caller;
-	int nfilters;
-
-	if (state->pass_context == NULL)
-		open_table(state);
-
-	ResetExprContext(state->pass_context);
-	caller = MemoryContextSwitchTo(state->pass_context->ecxt_per_tuple_memory);
-	evaluate_values(state);
-	state->slices =
-		slices_begin(index_ring ? &index_ring->layout : &state->layout, plan->comparisons,
-					 state->values, plan->ncomparisons, plan->backward);
-	nfilters = zones_build(plan->comparisons, state->values, plan->ncomparisons, state->filters);
-	if (state->routes != NULL)
-		ranges_select(index_ring, &state->layout, plan->comparisons, state->values,
-					  plan->ncomparisons, state->routes);
-	MemoryContextSwitchTo(caller);
-
-	if (state->source.rows != NULL)
-	{
-		row_scan_set_filters(state->source.rows, state->filters, nfilters);
-		row_scan_set_keyed(state->source.rows, plan->clauses[CLAUSES_PARTITION] != NIL);
-	}
-}
-
-/* NULL at the end. */
-static const KeySlice *
-next_slice(WideScanState *state)
-{
-	bool steps = state->dealer == NULL || !state->is_in_slice;
-
-	if (steps && !slices_step(state->slices, state->is_moving_backward, &state->slice))
-		return NULL;
-	if (state->dealer == NULL)
-		return &state->slice;
-	return share_take(state->dealer, &state->slice, &state->share) ? &state->share.slice : NULL;
-}
-
+/* If the row just read is one too many for its partition, moves on to the next partition. */
 static bool
-enter_next_slice(WideScanState *state)
+skip_past_quota(WideScanState *state)
 {
-	const KeySlice *slice;
+	const Position *position = row_scan_position(state->source.rows);
+	StringInfo partition = &state->partition;
 
-	if (state->slices == NULL)
-		begin_pass(state);
-	slice = next_slice(state);
-	state->is_in_slice = slice != NULL;
-	if (!state->is_in_slice)
+	if (partition->len != position->partition_length ||
+		memcmp(partition->data, position->data, partition->len) != 0)
+	{
+		resetStringInfo(partition);
+		appendBinaryStringInfo(partition, position->data, position->partition_length);
+		state->returned = 0;
+	}
+	if (state->returned < state->quota)
 		return false;
-
-	if (state->source.lookup != NULL)
-		index_lookup_seek(state->source.lookup, slice, state->routes);
-	else
-		row_scan_seek(state->source.rows, slice, state->is_moving_backward);
+	row_scan_skip_partition(state->source.rows);
 	return true;
 }
 
 static bool
-next_in_slice(const ScanSource *source, TupleTableSlot *slot)
+next_in_slice(WideScanState *state, TupleTableSlot *slot)
 {
-	if (source->lookup != NULL)
-		return index_lookup_next(source->lookup, slot);
-	return row_scan_next(source->rows, slot);
+	if (state->source.lookup != NULL)
+		return index_lookup_next(state->source.lookup, slot);
+	while (row_scan_next(state->source.rows, slot))
+	{
+		if (state->quota_states == NIL || !skip_past_quota(state))
+			return true;
+	}
+	return false;
+}
+
+static TupleTableSlot *
+next_row_of_batch(ScanState *node)
+{
+	WideScanState *state = (WideScanState *) node;
+	Selection *batch = &state->batch;
+
+	if (batch->count == 0 && !pass_next_batch(state))
+		return ExecClearTuple(node->ss_ScanTupleSlot);
+	batch->count--;
+	row_scan_take(state->source.rows, batch->block, *batch->rows++, node->ss_ScanTupleSlot);
+	return node->ss_ScanTupleSlot;
 }
 
 static TupleTableSlot *
@@ -243,9 +133,9 @@ next_row(ScanState *node)
 			row_scan_turn(state->source.rows);
 	}
 
-	while (!state->is_in_slice || !next_in_slice(&state->source, slot))
+	while (!state->is_in_slice || !next_in_slice(state, slot))
 	{
-		if (!enter_next_slice(state))
+		if (!pass_enter_next_slice(state))
 			return ExecClearTuple(slot);
 	}
 
@@ -267,7 +157,12 @@ recheck_row(ScanState *node, TupleTableSlot *slot)
 static TupleTableSlot *
 execute_scan(CustomScanState *node)
 {
-	return ExecScan(&node->ss, next_row, recheck_row);
+	WideScanState *state = (WideScanState *) node;
+	TupleTableSlot *slot =
+		ExecScan(&node->ss, state->plan.batched ? next_row_of_batch : next_row, recheck_row);
+
+	state->returned++;
+	return slot;
 }
 
 static void
@@ -276,6 +171,7 @@ restart_scan(CustomScanState *node)
 	WideScanState *state = (WideScanState *) node;
 
 	state->slices = NULL;
+	state->batch.count = 0;
 	state->is_in_slice = false;
 	ExecScanReScan(&node->ss);
 }
@@ -341,4 +237,37 @@ execute_create_state(CustomScan *scan)
 	NodeSetTag(state, T_CustomScanState);
 	state->node.methods = &wide_exec_methods;
 	return (Node *) state;
+}
+
+static void
+offer_slices(PlanState *node, const ModifyTableState *deleter)
+{
+	WideScanState *state = (WideScanState *) node;
+
+	if (IsA(node, AppendState))
+		for (int i = 0; i < ((AppendState *) node)->as_nplans; i++)
+			offer_slices(((AppendState *) node)->appendplans[i], deleter);
+	if (!IsA(node, CustomScanState) || state->node.methods != &wide_exec_methods)
+		return;
+
+	/* The rows that a view's INSTEAD OF trigger is given come from another table. */
+	if (list_member_int(((ModifyTable *) deleter->ps.plan)->resultRelations,
+						(int) ((Scan *) node->plan)->scanrelid) &&
+		node->plan->qual == NIL && state->source.index == NULL &&
+		slice_delete_is_possible(state->node.ss.ss_currentRelation))
+		state->deleter = deleter;
+}
+
+/* With one table and nothing between the two nodes, each row that a scan finds is deleted. */
+void
+execute_consider_deleting(const QueryDesc *query)
+{
+	const ModifyTableState *modify = (const ModifyTableState *) query->planstate;
+
+	if (query->operation == CMD_DELETE && IsA(modify, ModifyTableState) &&
+		modify->operation == CMD_DELETE &&
+		((const ModifyTable *) modify->ps.plan)->returningLists == NIL &&
+		((const ModifyTable *) modify->ps.plan)->rowMarks == NIL &&
+		modify->mt_transition_capture == NULL)
+		offer_slices(outerPlanState(modify), modify);
 }

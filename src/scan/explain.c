@@ -48,6 +48,8 @@ static void
 explain_clauses(ScanState *node, const ScanPlan *plan, List *ancestors, ExplainState *es)
 {
 	List *context = set_deparse_context_plan(es->deparse_cxt, node->ps.plan, ancestors);
+	StringInfo quota = makeStringInfo();
+	ListCell *cell;
 
 	for (int group = 0; group < CLAUSE_GROUPS; group++)
 	{
@@ -57,6 +59,11 @@ explain_clauses(ScanState *node, const ScanPlan *plan, List *ancestors, ExplainS
 			ExplainPropertyText(clause_labels[group],
 								deparse_expression(clause, context, es->verbose, false), es);
 	}
+	foreach(cell, plan->quota)
+		appendStringInfo(quota, "%s%s", quota->len > 0 ? " + " : "",
+						 deparse_expression(lfirst(cell), context, es->verbose, false));
+	if (quota->len > 0)
+		ExplainPropertyText("Rows per Partition", quota->data, es);
 }
 
 static void
@@ -207,6 +214,8 @@ explain_work(const ScanSource *source, ExplainState *es)
 		explain_counters(row_scan_counters(source->rows), row_scan_ranges_read(source->rows), es);
 	else
 		explain_counters(&(ScanCounters){0}, 0, es);
+	if (source->rows_deleted > 0)
+		ExplainPropertyUInteger("Rows Deleted by Slice", NULL, source->rows_deleted, es);
 }
 
 void

@@ -19,6 +19,7 @@ typedef struct ScanSource
 	const Ring *index_ring;
 	RowScan *rows;
 	IndexLookup *lookup;
+	uint64 rows_deleted; /* a slice at a time, and not returned */
 } ScanSource;
 
 extern void explain_wide_scan(ScanState *node, const ScanPlan *plan, const ScanSource *source,

@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "catalog/pg_collation.h"
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/paths.h"
 #include "utils/rel.h"
@@ -14,17 +13,6 @@
 #include "base/compat.h"
 #include "scan/ordering.h"
 #include "table/key_types.h"
-
-static bool
-reads_one_partition(const KeyLayout *layout, const Pruning *pruning)
-{
-	for (int position = 0; position < layout->npartition; position++)
-	{
-		if (!pruning->is_fixed[position])
-			return false;
-	}
-	return pruning->nchosen > 0;
-}
 
 /* NULL unless the keys are in this collation's order, and the query cares for that order. */
 static PathKey *
@@ -50,12 +38,10 @@ collated_pathkey(const ScanSubject *subject, const KeyColumn *column, Var *var, 
 }
 
 static PathKey *
-column_pathkey(const ScanSubject *subject, const KeyColumn *column, bool backward)
+column_pathkey(const ScanSubject *subject, int position, bool backward)
 {
-	Form_pg_attribute attribute =
-		TupleDescAttr(RelationGetDescr(subject->relation), column->attnum - 1);
-	Var *var = makeVar(subject->rel->relid, column->attnum, attribute->atttypid,
-					   attribute->atttypmod, attribute->attcollation, 0);
+	const KeyColumn *column = &subject->layout.columns[position];
+	Var *var = subject_key_column(subject, position);
 	PathKey *pathkey = collated_pathkey(subject, column, var, var->varcollid, backward);
 
 	/* Whatever a column's collation is, the query may ask for COLLATE "C". */
@@ -77,23 +63,63 @@ is_redundant(const PathKey *pathkey, List *pathkeys)
 	return EC_MUST_BE_REDUNDANT(pathkey->pk_eclass);
 }
 
-List *
-ordering_pathkeys(const ScanSubject *subject, const Pruning *pruning, bool backward)
+/* The order of the rows that agree on the key columns before "first". */
+static List *
+pathkeys_from(const ScanSubject *subject, const Pruning *pruning, int first, bool backward)
 {
 	List *pathkeys = NIL;
 
-	if (!has_useful_pathkeys(subject->root, subject->rel) ||
-		!reads_one_partition(&subject->layout, pruning))
-		return NIL;
-
-	for (int position = 0; position < subject->layout.ncolumns; position++)
+	for (int position = first; position < subject->layout.ncolumns; position++)
 	{
-		PathKey *pathkey = column_pathkey(subject, &subject->layout.columns[position], backward);
+		PathKey *pathkey = column_pathkey(subject, position, backward);
 
 		if (pathkey == NULL && !pruning->is_fixed[position])
 			break;
 		if (pathkey != NULL && !is_redundant(pathkey, pathkeys))
 			pathkeys = lappend(pathkeys, pathkey);
 	}
-	return truncate_useless_pathkeys(subject->root, subject->rel, pathkeys);
+	return pathkeys;
+}
+
+List *
+ordering_pathkeys(const ScanSubject *subject, const Pruning *pruning, bool backward)
+{
+	if (!has_useful_pathkeys(subject->root, subject->rel) ||
+		!pruning_is_one_partition(pruning, &subject->layout))
+		return NIL;
+	return truncate_useless_pathkeys(subject->root, subject->rel,
+									 pathkeys_from(subject, pruning, 0, backward));
+}
+
+static bool
+is_constant_in_partition(const ScanSubject *subject, const PathKey *pathkey)
+{
+	ListCell *cell;
+
+	foreach(cell, pathkey->pk_eclass->ec_members)
+	{
+		const EquivalenceMember *member = lfirst(cell);
+
+		if (subject_key_position(subject, member->em_expr) < subject->layout.npartition &&
+			lookup_type_cache(member->em_datatype, TYPECACHE_BTREE_OPFAMILY)->btree_opf ==
+				pathkey->pk_opfamily)
+			return true;
+	}
+	return false;
+}
+
+bool
+ordering_holds_in_partitions(const ScanSubject *subject, const Pruning *pruning, bool backward,
+							 List *pathkeys)
+{
+	List *varying = NIL;
+	ListCell *cell;
+
+	foreach(cell, pathkeys)
+	{
+		if (!is_constant_in_partition(subject, lfirst(cell)))
+			varying = lappend(varying, lfirst(cell));
+	}
+	return pathkeys_contained_in(
+		varying, pathkeys_from(subject, pruning, subject->layout.npartition, backward));
 }

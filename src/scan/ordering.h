@@ -10,4 +10,8 @@
 /* Only as much of the order as the query has a use for. */
 extern List *ordering_pathkeys(const ScanSubject *subject, const Pruning *pruning, bool backward);
 
+/* Whether the rows of each partition come in an order that the query asks for. */
+extern bool ordering_holds_in_partitions(const ScanSubject *subject, const Pruning *pruning,
+										 bool backward, List *pathkeys);
+
 #endif

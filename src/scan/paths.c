@@ -14,10 +14,12 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/rel.h"
 
+#include "scan/batch_expr.h"
 #include "scan/costs.h"
 #include "scan/ordering.h"
 #include "scan/paths.h"
 #include "scan/plan.h"
+#include "scan/quota.h"
 #include "scan/system_columns.h"
 
 /* Past this many sets of outer tables, no more are made by combining others. */
@@ -38,11 +40,9 @@ make_scan_path(const ScanSubject *subject, const PathChoices *choices)
 	path->path.parent = subject->rel;
 	path->path.pathtarget = subject->rel->reltarget;
 	path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
-	if (subject->index == NULL)
-	{
-		path->path.parallel_safe = subject->rel->consider_parallel;
+	path->path.parallel_safe = subject->index == NULL && subject->rel->consider_parallel;
+	if (subject->index == NULL && !choices->batched && choices->quota == NIL)
 		path->flags |= CUSTOMPATH_SUPPORT_BACKWARD_SCAN;
-	}
 	plan_prepare_path(path, choices, subject->index);
 	return &path->path;
 }
@@ -55,30 +55,34 @@ add_scan_path(const ScanSubject *subject, const PathChoices *choices, const Prun
 
 	path->param_info = parameters;
 	path->pathkeys = pathkeys;
-	cost_wide_scan(path, subject, pruning);
+	cost_wide_scan(path, subject, pruning, choices);
 	add_path(subject->rel, path);
 }
 
 /* Processes share a scan by its tokens, so it must not be one of listed partitions. */
-static void
-add_parallel_path(const ScanSubject *subject, const PathChoices *choices, const Pruning *pruning)
+static int
+count_workers(const ScanSubject *subject, const Pruning *pruning)
 {
 	RelOptInfo *rel = subject->rel;
-	int nworkers;
-	Path *path;
 
 	if (!rel->consider_parallel || rel->lateral_relids != NULL || pruning->nchosen > 0)
-		return;
-	nworkers = compute_parallel_worker(rel, cost_heap_pages(subject, pruning), -1,
-									   max_parallel_workers_per_gather);
-	if (nworkers == 0)
-		return;
+		return 0;
+	return compute_parallel_worker(rel, cost_heap_pages(subject, pruning), -1,
+								   max_parallel_workers_per_gather);
+}
 
-	path = make_scan_path(subject, choices);
-	path->parallel_aware = true;
+/* Serial if there are no workers. */
+static Path *
+make_shared_path(const ScanSubject *subject, const PathChoices *choices, const Pruning *pruning,
+				 PathTarget *target, int nworkers)
+{
+	Path *path = make_scan_path(subject, choices);
+
+	path->pathtarget = target;
+	path->parallel_aware = nworkers > 0;
 	path->parallel_workers = nworkers;
-	cost_wide_scan(path, subject, pruning);
-	add_partial_path(rel, path);
+	cost_wide_scan(path, subject, pruning, choices);
+	return path;
 }
 
 static Pruning
@@ -98,21 +102,78 @@ least_parameters(const ScanSubject *subject)
 	return get_baserel_parampathinfo(subject->root, subject->rel, subject->rel->lateral_relids);
 }
 
+static bool
+filters_in_batches(const PathChoices *choices, const Pruning *pruning)
+{
+	return choices->handles != HANDLES_VISIBLE &&
+		   batch_expr_is_possible((Node *) extract_actual_clauses(pruning->filter, false));
+}
+
+static void
+add_quota_path(const ScanSubject *subject, PathChoices choices, const Pruning *pruning)
+{
+	Quota quota = quota_of_query(subject, pruning);
+
+	choices.quota = quota.terms;
+	choices.backward = quota.backward;
+	if (quota.terms != NIL)
+		add_scan_path(subject, &choices, pruning, NULL, NIL);
+}
+
+/* People expect a partition's rows in order, and a query that stops early wants few filtered. */
+static void
+add_whole_table_paths(const ScanSubject *subject, PathChoices choices, const Pruning *pruning,
+					  ParamPathInfo *parameters)
+{
+	int nworkers = count_workers(subject, pruning);
+
+	choices.batched = subject->root->tuple_fraction <= 0 && filters_in_batches(&choices, pruning);
+	add_scan_path(subject, &choices, pruning, parameters, NIL);
+	if (nworkers > 0)
+		add_partial_path(subject->rel, make_shared_path(subject, &choices, pruning,
+														subject->rel->reltarget, nworkers));
+}
+
+static void
+add_partition_paths(const ScanSubject *subject, PathChoices choices, const Pruning *pruning,
+					ParamPathInfo *parameters)
+{
+	List *reversed = ordering_pathkeys(subject, pruning, true);
+
+	add_scan_path(subject, &choices, pruning, parameters,
+				  ordering_pathkeys(subject, pruning, false));
+	choices.backward = true;
+	if (reversed != NIL)
+		add_scan_path(subject, &choices, pruning, parameters, reversed);
+}
+
 static void
 add_plain_paths(const ScanSubject *subject, PathChoices choices)
 {
 	ParamPathInfo *parameters = least_parameters(subject);
 	Pruning pruning = prune_with(subject, parameters);
-	List *reversed = ordering_pathkeys(subject, &pruning, true);
 
-	add_scan_path(subject, &choices, &pruning, parameters,
-				  ordering_pathkeys(subject, &pruning, false));
-	add_parallel_path(subject, &choices, &pruning);
-	if (reversed != NIL)
-	{
-		choices.backward = true;
-		add_scan_path(subject, &choices, &pruning, parameters, reversed);
-	}
+	if (pruning.nchosen > 0)
+		add_partition_paths(subject, choices, &pruning, parameters);
+	else
+		add_whole_table_paths(subject, choices, &pruning, parameters);
+	if (parameters == NULL && !pruning_is_one_partition(&pruning, &subject->layout))
+		add_quota_path(subject, choices, &pruning);
+}
+
+Path *
+paths_make_batch_source(const ScanSubject *subject, PathTarget *target, bool parallel)
+{
+	Pruning pruning = prune_with(subject, NULL);
+	PathChoices choices = {.batched = true};
+	int nworkers = parallel ? count_workers(subject, &pruning) : 0;
+
+	pull_varattnos((Node *) target->exprs, subject->rel->relid, &choices.returned);
+	choices.handles = system_columns_check(subject, choices.returned);
+	if (choices.handles != HANDLES_NONE || !filters_in_batches(&choices, &pruning) ||
+		(parallel && nworkers == 0))
+		return NULL;
+	return make_shared_path(subject, &choices, &pruning, target, nworkers);
 }
 
 static bool

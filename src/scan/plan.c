@@ -24,17 +24,20 @@
 enum
 {
 	PRIVATE_BACKWARD,
+	PRIVATE_BATCHED,
 	PRIVATE_HANDLES,
 	PRIVATE_COLUMNS,
 	PRIVATE_INDEX, /* a list of its OID, or NIL */
+	PRIVATE_QUOTA, /* in a plan, it is among the expressions */
 
 	/* In a plan only. */
 	PRIVATE_COMPARISONS,
 	PRIVATE_INDEX_IS_LOCAL
 };
 
-/* custom_exprs has a list per ClauseGroup, and then the values. */
+/* custom_exprs has a list per ClauseGroup, and then these. */
 #define EXPRESSIONS_VALUES CLAUSE_GROUPS
+#define EXPRESSIONS_QUOTA (CLAUSE_GROUPS + 1)
 
 static Plan *plan_from_path(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 							List *clauses, List *children);
@@ -79,8 +82,10 @@ plan_prepare_path(CustomPath *path, const PathChoices *choices, const IndexOptIn
 		returned = lappend_int(returned, member);
 
 	path->methods = &wide_path_methods;
-	path->custom_private = list_make4(makeBoolean(choices->backward), makeInteger(choices->handles),
-									  returned, index ? list_make1_oid(index->indexoid) : NIL);
+	path->custom_private = list_make5(makeBoolean(choices->backward), makeBoolean(choices->batched),
+									  makeInteger(choices->handles), returned,
+									  index ? list_make1_oid(index->indexoid) : NIL);
+	path->custom_private = lappend(path->custom_private, choices->quota);
 }
 
 static Const *
@@ -104,15 +109,35 @@ pack_wanted(const ScanSubject *subject, List *returned, List *filter)
 	return packed;
 }
 
+static int
+number_among(List *quals, const Expr *qual)
+{
+	ListCell *cell;
+
+	foreach(cell, quals)
+	{
+		if (lfirst(cell) == qual)
+			return foreach_current_index(cell) + 1;
+	}
+	return 0;
+}
+
 static Const *
-pack_comparisons(List *conditions)
+pack_comparisons(List *conditions, List *filter)
 {
 	Const *packed = make_bytes(list_length(conditions) * sizeof(Comparison));
 	Comparison *next = bytes_of(packed);
 	ListCell *cell;
 
 	foreach(cell, conditions)
-		*next++ = ((Condition *) lfirst(cell))->comparison;
+	{
+		const Condition *condition = lfirst(cell);
+
+		*next = condition->comparison;
+		if (next->use == USE_ZONE && condition->exact)
+			next->qual_number = number_among(filter, condition->source->clause);
+		next++;
+	}
 	return packed;
 }
 
@@ -180,13 +205,14 @@ plan_from_path(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist
 	scan->scan.scanrelid = rel->relid;
 	scan->flags = path->flags;
 	scan->methods = &wide_scan_methods;
-	scan->custom_exprs = pack_expressions(&subject, pruning.conditions);
+	scan->custom_exprs = lappend(pack_expressions(&subject, pruning.conditions),
+								 copyObjectImpl(list_nth(chosen, PRIVATE_QUOTA)));
 	scan->custom_private =
-		list_make5(list_nth(chosen, PRIVATE_BACKWARD), list_nth(chosen, PRIVATE_HANDLES),
-				   pack_wanted(&subject, list_nth(chosen, PRIVATE_COLUMNS), filter),
-				   list_nth(chosen, PRIVATE_INDEX), pack_comparisons(pruning.conditions));
-	scan->custom_private =
-		lappend(scan->custom_private, makeBoolean(subject_is_local_index(&subject)));
+		list_concat_copy(chosen, list_make2(pack_comparisons(pruning.conditions, filter),
+											makeBoolean(subject_is_local_index(&subject))));
+	lfirst(list_nth_cell(scan->custom_private, PRIVATE_COLUMNS)) =
+		pack_wanted(&subject, list_nth(chosen, PRIVATE_COLUMNS), filter);
+	lfirst(list_nth_cell(scan->custom_private, PRIVATE_QUOTA)) = NIL;
 
 	/* A change to the index alone must invalidate the plan too. */
 	root->glob->relationOids =
@@ -202,6 +228,8 @@ plan_read(const CustomScan *scan)
 	List *index_ids = list_nth(scan->custom_private, PRIVATE_INDEX);
 	ScanPlan plan = {
 		.backward = boolVal(list_nth(scan->custom_private, PRIVATE_BACKWARD)),
+		.batched = boolVal(list_nth(scan->custom_private, PRIVATE_BATCHED)),
+		.quota = list_nth(scan->custom_exprs, EXPRESSIONS_QUOTA),
 		.handles = intVal(list_nth(scan->custom_private, PRIVATE_HANDLES)),
 		.wanted = bytes_of(list_nth(scan->custom_private, PRIVATE_COLUMNS)),
 		.index_id = index_ids ? linitial_oid(index_ids) : InvalidOid,

@@ -16,6 +16,8 @@
 typedef struct PathChoices
 {
 	bool backward;
+	bool batched; /* rows are read and filtered in batches, and so come in no order */
+	List *quota;  /* as in Quota */
 	HandleUse handles;
 	Bitmapset *returned; /* attributes, offset as pull_varattnos does */
 } PathChoices;
@@ -34,6 +36,8 @@ typedef enum ClauseGroup
 typedef struct ScanPlan
 {
 	bool backward;
+	bool batched;
+	List *quota;
 	HandleUse handles;
 	const bool *wanted; /* a flag per attribute */
 

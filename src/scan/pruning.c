@@ -160,3 +160,14 @@ pruning_from_clauses(const ScanSubject *subject, List *clauses)
 		route_by_partitions(&pruning, subject, clauses);
 	return pruning;
 }
+
+bool
+pruning_is_one_partition(const Pruning *pruning, const KeyLayout *layout)
+{
+	for (int position = 0; position < layout->npartition; position++)
+	{
+		if (!pruning->is_fixed[position])
+			return false;
+	}
+	return pruning->nchosen > 0;
+}

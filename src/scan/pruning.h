@@ -28,4 +28,6 @@ typedef struct Pruning
 /* How many columns are chosen, and which are fixed, does not depend on the clauses' order. */
 extern Pruning pruning_from_clauses(const ScanSubject *subject, List *clauses);
 
+extern bool pruning_is_one_partition(const Pruning *pruning, const KeyLayout *layout);
+
 #endif

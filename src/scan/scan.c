@@ -1,13 +1,15 @@
 /*
  * scan.c
- *	  The planner hooks that put our scan in the place of core's.
+ *	  The hooks that put our scan in the place of core's.
  */
 #include "postgres.h"
 
 #include "access/table.h"
+#include "executor/executor.h"
 #include "optimizer/paths.h"
 #include "optimizer/plancat.h"
 
+#include "scan/execute.h"
 #include "scan/paths.h"
 #include "scan/plan.h"
 #include "scan/scan.h"
@@ -15,6 +17,7 @@
 
 static get_relation_info_hook_type previous_relation_info_hook;
 static set_rel_pathlist_hook_type previous_pathlist_hook;
+static ExecutorStart_hook_type previous_executor_start;
 
 /* Core costs an index's paths before it notices that it cannot use them. This saves the time. */
 static void
@@ -86,6 +89,14 @@ set_pathlist(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *rte)
 	table_close(relation, NoLock);
 }
 
+static void
+start_executor(QueryDesc *query, int flags)
+{
+	(previous_executor_start ? previous_executor_start : standard_ExecutorStart)(query, flags);
+	if (!(flags & EXEC_FLAG_EXPLAIN_ONLY))
+		execute_consider_deleting(query);
+}
+
 void
 scan_init(void)
 {
@@ -95,4 +106,6 @@ scan_init(void)
 	get_relation_info_hook = adjust_relation_info;
 	previous_pathlist_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = set_pathlist;
+	previous_executor_start = ExecutorStart_hook;
+	ExecutorStart_hook = start_executor;
 }

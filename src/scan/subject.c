@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/genam.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/paths.h"
 #include "utils/rel.h"
@@ -106,6 +107,16 @@ subject_key_position(const ScanSubject *subject, Expr *expression)
 			return position;
 	}
 	return POSITION_OUTSIDE_KEY;
+}
+
+Var *
+subject_key_column(const ScanSubject *subject, int position)
+{
+	AttrNumber attnum = subject->layout.columns[position].attnum;
+	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(subject->relation), attnum - 1);
+
+	return makeVar((int) subject->rel->relid, attnum, attribute->atttypid, attribute->atttypmod,
+				   attribute->attcollation, 0);
 }
 
 Oid

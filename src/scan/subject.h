@@ -44,6 +44,9 @@ extern Var *expression_as_column(const ScanSubject *subject, Expr *expression);
 /* Which of the key's columns an expression is, relabeled or not; else POSITION_OUTSIDE_KEY. */
 extern int subject_key_position(const ScanSubject *subject, Expr *expression);
 
+/* One of the columns of the table's own key. */
+extern Var *subject_key_column(const ScanSubject *subject, int position);
+
 /* The type of a key column, before any relabeling by the query. */
 extern Oid subject_key_type(const ScanSubject *subject, int position);
 

@@ -38,23 +38,33 @@ rank_of(const Operand *operand)
 }
 
 static void
-narrow(Zone *zone, const Comparison *comparison, Datum value)
+narrow(Zone *zone, const Comparison *comparison, NullableDatum value)
 {
-	Operand operand = operand_convert(comparison, value);
-	int64 rank = rank_of(&operand);
 	Test test = comparison->test;
+	Operand operand;
+	int64 rank;
 
+	if (value.isnull)
+	{
+		*zone = EMPTY_ZONE;
+		return;
+	}
+	operand = operand_convert(comparison, value.value);
+	rank = rank_of(&operand);
 	if (test != TEST_EQUAL)
 		test = operand_adjust_test(&operand, test);
-	if (test == TEST_GREATER && rank < PG_INT64_MAX)
-		rank++;
-	if (test == TEST_LESS && rank > PG_INT64_MIN)
-		rank--;
 
+	if ((test == TEST_EQUAL && operand.excess != 0) ||
+		(test == TEST_GREATER && rank == PG_INT64_MAX) ||
+		(test == TEST_LESS && rank == PG_INT64_MIN))
+	{
+		*zone = EMPTY_ZONE;
+		return;
+	}
 	if (test == TEST_EQUAL || test_is_greater(test))
-		zone->min = Max(zone->min, rank);
+		zone->min = Max(zone->min, rank + (test == TEST_GREATER));
 	if (!test_is_greater(test))
-		zone->max = Min(zone->max, rank);
+		zone->max = Min(zone->max, rank - (test == TEST_LESS));
 }
 
 int
@@ -67,7 +77,7 @@ zones_build(const Comparison *comparisons, const NullableDatum *values, int ncom
 	{
 		ZoneFilter *filter = filters;
 
-		if (comparisons[i].use != USE_ZONE || values[i].isnull)
+		if (comparisons[i].use != USE_ZONE)
 			continue;
 
 		while (filter < filters + nfilters && filter->attnum != comparisons[i].attnum)
@@ -77,7 +87,7 @@ zones_build(const Comparison *comparisons, const NullableDatum *values, int ncom
 				(ZoneFilter){comparisons[i].attnum,
 							 comparisons[i].kind == KEY_FLOAT4 || comparisons[i].kind == KEY_FLOAT8,
 							 {PG_INT64_MIN, PG_INT64_MAX}};
-		narrow(&filter->zone, &comparisons[i], values[i].value);
+		narrow(&filter->zone, &comparisons[i], values[i]);
 	}
 	return nfilters;
 }

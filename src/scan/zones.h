@@ -12,7 +12,8 @@ extern bool zones_can_apply(const Comparison *comparison);
 
 /*
  * Makes a filter per column from the USE_ZONE comparisons, and returns how many. values[i] belongs
- * to comparisons[i], and "filters" has room for as many.
+ * to comparisons[i], and "filters" has room for as many. A value passes them all exactly when it
+ * passes the filter.
  */
 extern int zones_build(const Comparison *comparisons, const NullableDatum *values, int ncomparisons,
 					   ZoneFilter *filters);

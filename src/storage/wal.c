@@ -249,6 +249,8 @@ wal_identify(uint8 info)
 			return "APPEND";
 		case EDIT_INSTALL:
 			return "INSTALL";
+		case EDIT_DELETIONS:
+			return "DELETIONS";
 		default:
 			return NULL;
 	}

@@ -23,8 +23,9 @@
 typedef enum EditKind
 {
 	EDIT_PAGES = 0x00,
-	EDIT_APPEND = 0x10, /* publishes a batch of the commit log */
-	EDIT_INSTALL = 0x20 /* publishes a run in place of others, or of a log segment */
+	EDIT_APPEND = 0x10,   /* publishes a batch of the commit log */
+	EDIT_INSTALL = 0x20,  /* publishes a run in place of others, or of a log segment */
+	EDIT_DELETIONS = 0x30 /* publishes a range tombstone, or a new list of them */
 } EditKind;
 
 /* A process has one edit open at a time. An error abandons it, with no page changed. */

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "base/pause.h"
+#include "lsm/deletions.h"
 #include "lsm/log.h"
 #include "lsm/node.h"
 #include "mvcc/predicate.h"
@@ -15,13 +16,15 @@
 /* While the last log segment fills, the delay for each entry grows from nothing to this. */
 #define GREATEST_DELAY_NS 1000
 
+#define DELETIONS_BETWEEN_PURGES 32
+
 #define NO_ENTRY (-1)
 
 void
-append_begin(RangeAppend *append, WideTable *table, const Position *position)
+append_begin(RangeAppend *append, WideTable *table, const char *key, int length)
 {
 	append->table = table;
-	append->range = ring_find_key(table->ring, position->data, position->length);
+	append->range = ring_find_key(table->ring, key, length);
 	append->tree = ring_tree(table->relation, table->ring, append->range);
 
 	for (;;)
@@ -78,6 +81,29 @@ append_finish(RangeAppend *append, const Entry *entries, int nentries)
 		delegate_range(relation, ring, append->range, GOAL_MAKE_ROOM);
 }
 
+/* The newest tombstone cannot be carried out yet, so the owner is asked again now and then. */
+static bool
+is_time_to_purge(const Manifest *manifest, const Deletion *added)
+{
+	uint64 rows = manifest->deletions.rows;
+
+	return rows * 2 > manifest_entries(manifest) &&
+		   (manifest->deletions.count % DELETIONS_BETWEEN_PURGES == 0 ||
+			added->rows * DELETIONS_BETWEEN_PURGES > rows);
+}
+
+void
+append_deletion(RangeAppend *append, Deletion *deletion)
+{
+	Relation relation = append->table->relation;
+
+	deletions_append(&append->tree, &append->manifest, deletion);
+	append_cancel(append);
+	predicate_check_partition(relation, deletion->bounds);
+	if (is_time_to_purge(&append->manifest, deletion))
+		delegate_start(relation, append->table->ring, append->range, GOAL_FLUSH);
+}
+
 void
 append_tombstone(WideTable *table, Entry insert, TransactionId xid, CommandId cid)
 {
@@ -95,7 +121,7 @@ append_tombstone(WideTable *table, Entry insert, TransactionId xid, CommandId ci
 	position_set_version(entry.position, position_tiebreaker(insert.position),
 						 position_generation(insert.position) + 1);
 
-	append_begin(&append, table, entry.position);
+	append_begin(&append, table, entry.position->data, entry.position->length);
 	append_finish(&append, &entry, 1);
 }
 

@@ -5,6 +5,7 @@
 #ifndef WIDECOL_APPEND_H
 #define WIDECOL_APPEND_H
 
+#include "format/deletion.h"
 #include "table/table.h"
 
 typedef struct RangeAppend
@@ -15,11 +16,12 @@ typedef struct RangeAppend
 	Manifest manifest;
 } RangeAppend;
 
-/* Locks the range of a position, once its log has room. */
-extern void append_begin(RangeAppend *append, WideTable *table, const Position *position);
+/* Locks the range of a key, once its log has room. */
+extern void append_begin(RangeAppend *append, WideTable *table, const char *key, int length);
 
-/* Both unlock it. */
+/* All three unlock it. */
 extern void append_finish(RangeAppend *append, const Entry *entries, int nentries);
+extern void append_deletion(RangeAppend *append, Deletion *deletion);
 extern void append_cancel(RangeAppend *append);
 
 /* Adds a tombstone right above an insert that nothing else has followed. */

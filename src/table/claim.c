@@ -10,12 +10,12 @@
 #include "access/xact.h"
 #include "common/hashfn.h"
 #include "storage/lmgr.h"
-#include "utils/datum.h"
 
 #include "base/compat.h"
 #include "storage/file.h"
 #include "table/claim.h"
 #include "table/probe.h"
+#include "table/row.h"
 
 #define LOCK_MODES (LockTupleExclusive + 1)
 
@@ -68,6 +68,23 @@ note_lock(History *history, Merge *merge, WriterState state)
 		history->holders[mode] = merge_xid(merge);
 }
 
+/* A range tombstone comes after all the entries that it covers. */
+static void
+note_deletion(History *history, Merge *merge)
+{
+	Change change = {.exists = true};
+	const Deletion *deletion = merge_deletion(merge, &change.state);
+
+	if (deletion == NULL)
+		return;
+	change.entry = (Entry){.kind = ENTRY_DELETE, .xid = deletion->xid, .cid = deletion->cid};
+	history->involves_us |= change.state == WRITER_IS_US;
+	if (!history->next.exists)
+		history->next = change;
+	if (!history->next_exclusive.exists)
+		history->next_exclusive = change;
+}
+
 /* Leaves the probe at the version, if it exists. */
 static History
 read_history(WideTable *table, const Position *version)
@@ -90,7 +107,10 @@ read_history(WideTable *table, const Position *version)
 		history.next_generation =
 			Max(history.next_generation, position_generation(merge_position(merge)) + 1);
 		if (order == 0 && kind_is_version(merge_kind(merge)))
+		{
 			history.version = change_at(merge, state);
+			note_deletion(&history, merge);
+		}
 		if (order >= 0)
 			break;
 		if (state == WRITER_ABORTED)
@@ -104,31 +124,15 @@ read_history(WideTable *table, const Position *version)
 
 /* Copies the key columns of the version that the probe is at. False if it has just gone. */
 static bool
-read_key(WideTable *table, const Position *version, Entry *key)
+read_key(WideTable *table, Entry *key)
 {
 	Probe *probe = probe_get(table);
 	Merge *merge = probe->reader.merge;
-	TupleDesc descriptor = RelationGetDescr(table->relation);
 
 	if (!merge_load(merge, probe->key_columns))
 		return false;
 
-	*key = (Entry){.position = position_copy(version),
-				   .natts = descriptor->natts,
-				   .types = table->types,
-				   .values = palloc0(descriptor->natts * sizeof(Datum)),
-				   .nulls = memset(palloc(descriptor->natts), true, descriptor->natts)};
-	for (int i = 0; i < probe->key_columns->count; i++)
-	{
-		int at = probe->key_columns->attnums[i] - 1;
-		const Vector *vector = &merge->block->vectors[HIDDEN_COLUMNS + at];
-		Form_pg_attribute attribute = TupleDescAttr(descriptor, at);
-
-		key->nulls[at] = vector->nulls[merge->row];
-		if (!key->nulls[at])
-			key->values[at] =
-				datumCopy(vector->values[merge->row], attribute->attbyval, attribute->attlen);
-	}
+	*key = row_copy_key(table, merge->block, merge->row);
 	return true;
 }
 
@@ -202,9 +206,9 @@ try_claim(WideTable *table, const ClaimRequest *request, Claim *claim, Transacti
 	TM_Result result = TM_Invisible;
 	History history;
 
-	append_begin(&claim->append, table, request->version);
+	append_begin(&claim->append, table, request->version->data, request->version->length);
 	history = read_history(table, request->version);
-	if (history.version.exists && read_key(table, request->version, &claim->key))
+	if (history.version.exists && read_key(table, &claim->key))
 	{
 		if (request->replacement &&
 			probe_current_differs(table, request->replacement, probe_get(table)->key_columns))

@@ -81,7 +81,16 @@ check_unique_key(WideTable *table, Position *position)
 		if (state == WRITER_RUNNING)
 			return (KeyCheck){.wait_for = merge_xid(merge)};
 		if (state != WRITER_ABORTED && kind_is_version(merge_kind(merge)))
-			return (KeyCheck){.taken = true};
+		{
+			const Deletion *deletion = merge_deletion(merge, &state);
+
+			if (deletion == NULL)
+				return (KeyCheck){.taken = true};
+			if (state == WRITER_RUNNING)
+				return (KeyCheck){.wait_for = deletion->xid};
+			merge_skip_prefix(merge, position_chain_length(found));
+			continue;
+		}
 		if (state == WRITER_ABORTED && merge_kind(merge) != ENTRY_INSERT)
 			continue;
 
@@ -122,6 +131,23 @@ find_repeated_keys(const InsertBatch *batch)
 	return earlier;
 }
 
+/* So that no range tombstone covers the new rows. */
+static void
+rise_above_deletions(const RangeAppend *append, const InsertBatch *batch)
+{
+	const DeletionList *deletions = deletions_read_locked(&append->tree, &append->manifest);
+
+	for (int i = 0; i < batch->count && deletions->count > 0; i++)
+	{
+		Position *position = batch->entries[i].position;
+		KeySlice key = position_slice(position, position_key_length(position));
+		uint64 generation = deletion_list_generation(deletions, &key);
+
+		if (generation > position_generation(position))
+			position_set_version(position, position_tiebreaker(position), generation);
+	}
+}
+
 /* Sets the positions and duplicate flags, unless it returns a transaction to wait for first. */
 static TransactionId
 place_entries(const RangeAppend *append, const InsertBatch *batch, const int *earlier)
@@ -151,6 +177,7 @@ place_entries(const RangeAppend *append, const InsertBatch *batch, const int *ea
 			return check.wait_for;
 		batch->duplicate[batch->origins[i]] = check.taken;
 	}
+	rise_above_deletions(append, batch);
 	return InvalidTransactionId;
 }
 
@@ -166,7 +193,8 @@ insert_batch(WideTable *table, Entry *entries, const int *origins, int count, vo
 	{
 		TransactionId wait_for;
 
-		append_begin(&append, table, batch->entries[0].position);
+		append_begin(&append, table, batch->entries[0].position->data,
+					 batch->entries[0].position->length);
 		wait_for = place_entries(&append, batch, earlier);
 		if (!TransactionIdIsValid(wait_for))
 			break;

@@ -139,7 +139,7 @@ update_to_new_key(WideTable *table, Claim *claim, Entry *row)
 
 	claim->key.kind = ENTRY_REKEY;
 	claim->key.successor = position_pack(row->position);
-	append_begin(&claim->append, table, claim->key.position);
+	append_begin(&claim->append, table, claim->key.position->data, claim->key.position->length);
 	append_finish(&claim->append, &claim->key, 1);
 }
 

@@ -153,7 +153,10 @@ probe_follow(WideTable *table, const Position *position, Snapshot snapshot)
 			!viewpoint_sees(&viewpoint, merge_xid(merge), merge_cid(merge), kind))
 			continue;
 		if (kind != ENTRY_REKEY)
-			return kind_is_version(kind) ? merge_position(merge) : NULL;
+		{
+			position = position_copy(merge_position(merge));
+			return probe_find_visible(table, position, position_chain_length(position), snapshot);
+		}
 
 		block_get_header(merge->block, merge->row, &entry);
 		position = position_unpack(entry.successor);

@@ -123,6 +123,30 @@ row_store(TupleTableSlot *slot, Relation relation, const EntryBlock *block, int 
 	set_writer(slot, (TransactionId) block_hidden(block, HIDDEN_XID, row));
 }
 
+Entry
+row_copy_key(const WideTable *table, EntryBlock *block, int row)
+{
+	const KeyLayout *layout = &table->ring->layout;
+	TupleDesc descriptor = RelationGetDescr(table->relation);
+	Entry key = {.position = position_copy(block_position(block, row)),
+				 .natts = descriptor->natts,
+				 .types = table->types,
+				 .values = palloc0(descriptor->natts * sizeof(Datum)),
+				 .nulls = memset(palloc(descriptor->natts), true, descriptor->natts)};
+
+	for (int i = 0; i < layout->ncolumns; i++)
+	{
+		int at = layout->columns[i].attnum - 1;
+		const Vector *vector = &block->vectors[HIDDEN_COLUMNS + at];
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, at);
+
+		key.nulls[at] = vector->nulls[row];
+		if (!key.nulls[at])
+			key.values[at] = datumCopy(vector->values[row], attribute->attbyval, attribute->attlen);
+	}
+	return key;
+}
+
 /* Whole, uncompressed, and with the short header where a heap tuple would have it. */
 static Datum
 storable_varlena(Form_pg_attribute attribute, Datum datum)
@@ -139,15 +163,6 @@ storable_varlena(Form_pg_attribute attribute, Datum datum)
 	SET_VARSIZE_SHORT(packed, VARATT_CONVERTED_SHORT_SIZE(value));
 	memcpy(VARDATA_SHORT(packed), VARDATA(value), VARSIZE(value) - VARHDRSZ);
 	return PointerGetDatum(packed);
-}
-
-/* Functions leave the unused bits of a Datum as they please. Heap extends the sign, as here. */
-static Datum
-storable_by_value(Datum datum, int length)
-{
-	int unused_bits = 8 * ((int) sizeof(Datum) - length);
-
-	return (Datum) ((int64) (datum << unused_bits) >> unused_bits);
 }
 
 static Datum

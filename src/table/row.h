@@ -17,6 +17,15 @@ extern const TupleTableSlotOps *row_slot_ops(void);
 /* Tells a slot where its row went. */
 extern void row_slot_set_written(TupleTableSlot *slot, const WideTable *table, const Entry *entry);
 
+/* Functions leave the unused bits of a Datum as they please. Heap extends the sign, as here. */
+static inline Datum
+storable_by_value(Datum datum, int length)
+{
+	int unused_bits = 8 * ((int) sizeof(Datum) - length);
+
+	return (Datum) ((int64) (datum << unused_bits) >> unused_bits);
+}
+
 /* A decoded column's value, or its default if the row was written without it. */
 static inline Datum
 row_value(TupleDesc descriptor, const EntryBlock *block, int row, int attnum, bool *isnull)
@@ -33,6 +42,9 @@ row_value(TupleDesc descriptor, const EntryBlock *block, int row, int attnum, bo
 /* Sets these columns of a slot and leaves the others. The values borrow from the block. */
 extern void row_store(TupleTableSlot *slot, Relation relation, const EntryBlock *block, int row,
 					  const ColumnSet *columns);
+
+/* Allocates an entry with the position and key columns of a stored one, and NULL in the others. */
+extern Entry row_copy_key(const WideTable *table, EntryBlock *block, int row);
 
 typedef struct RowConverter
 {

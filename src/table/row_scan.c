@@ -37,8 +37,14 @@ struct RowScan
 	StringInfoData high;
 	StringInfoData turning_point;
 	bool backward;
+
+	/* The row last returned. */
 	bool on_row;
-	bool keyed;
+	EntryBlock *block;
+	int row;
+
+	Sweep *sweep; /* NULL until a batch is asked for */
+	int next_part;
 	bool sequential; /* as the statistics count it */
 
 	/* While "reading", the reader is on "range", and the slice goes on to "last_range". */
@@ -114,12 +120,6 @@ row_scan_set_filters(RowScan *scan, const ZoneFilter *filters, int nfilters)
 	scan->reader.merge->query.nfilters = nfilters;
 }
 
-void
-row_scan_set_keyed(RowScan *scan, bool keyed)
-{
-	scan->keyed = keyed;
-}
-
 static void
 enter_range(RowScan *scan, const KeySlice *slice)
 {
@@ -127,6 +127,8 @@ enter_range(RowScan *scan, const KeySlice *slice)
 
 	activity_count_read(&tree);
 	reader_seek(&scan->reader, &tree, slice, scan->backward);
+	if (scan->sweep != NULL)
+		sweep_restart(scan->sweep);
 }
 
 /* Starts on "part", which shares its far end with the scan's slice. */
@@ -152,10 +154,10 @@ start_reading(RowScan *scan, const KeySlice *part)
 }
 
 /* A seek by key is what a heap does with its primary key's index, and is counted there. */
-static void
-count_seek(RowScan *scan)
+void
+row_scan_count(RowScan *scan, bool keyed)
 {
-	Oid index_id = scan->keyed ? RelationGetPrimaryKeyIndex(scan->relation, false) : InvalidOid;
+	Oid index_id = keyed ? RelationGetPrimaryKeyIndex(scan->relation, false) : InvalidOid;
 	Relation index = OidIsValid(index_id) ? RelationIdGetRelation(index_id) : NULL;
 
 	scan->sequential = index == NULL;
@@ -175,7 +177,6 @@ row_scan_seek(RowScan *scan, const KeySlice *slice, bool backward)
 	scan->slice.high = key_cut_save(&scan->high, slice->high);
 	scan->slice.partition_length = slice->partition_length;
 	scan->backward = backward;
-	count_seek(scan);
 	ask_to_tidy_if_needed(scan);
 	start_reading(scan, &scan->slice);
 }
@@ -219,6 +220,39 @@ prepare_slot(RowScan *scan, TupleTableSlot *slot)
 	scan->prepared_slot = slot;
 }
 
+void
+row_scan_take(RowScan *scan, EntryBlock *block, int row, TupleTableSlot *slot)
+{
+	if (unlikely(slot != scan->prepared_slot))
+		prepare_slot(scan, slot);
+	row_store(slot, scan->relation, block, row, scan->reader.columns);
+	if (scan->handles == HANDLES_NONE)
+		slot->tts_tid = scan->name;
+	else
+		handle_assign(scan->relation, block_position(block, row), scan->handles, &slot->tts_tid);
+	scan->on_row = true;
+	scan->block = block;
+	scan->row = row;
+}
+
+static void
+count_rows(RowScan *scan, int count)
+{
+	scan->rows += count;
+	compat_count_rows_read(scan->relation, scan->sequential, count);
+}
+
+static void
+leave_range(RowScan *scan)
+{
+	scan->reading = scan->range != scan->last_range;
+	if (!scan->reading)
+		return;
+	scan->range += scan->backward ? -1 : 1;
+	scan->ranges_read[scan->range] = true;
+	enter_range(scan, &scan->slice);
+}
+
 bool
 row_scan_next(RowScan *scan, TupleTableSlot *slot)
 {
@@ -227,34 +261,55 @@ row_scan_next(RowScan *scan, TupleTableSlot *slot)
 	if (unlikely(slot != scan->prepared_slot))
 		prepare_slot(scan, slot);
 
-	while (scan->reading)
+	for (; scan->reading; leave_range(scan))
 	{
 		if (reader_next(&scan->reader))
 		{
-			row_store(slot, scan->relation, merge->block, merge->row, scan->reader.columns);
-			if (scan->handles == HANDLES_NONE)
-				slot->tts_tid = scan->name;
-			else
-				handle_assign(scan->relation, merge_position(merge), scan->handles, &slot->tts_tid);
-			if (scan->sequential)
-				pgstat_count_heap_getnext(scan->relation);
-			else
-				pgstat_count_heap_fetch(scan->relation);
-			scan->rows++;
-			scan->on_row = true;
+			row_scan_take(scan, merge->block, merge->row, slot);
+			count_rows(scan, 1);
 			return true;
-		}
-
-		scan->reading = scan->range != scan->last_range;
-		if (scan->reading)
-		{
-			scan->range += scan->backward ? -1 : 1;
-			scan->ranges_read[scan->range] = true;
-			enter_range(scan, &scan->slice);
 		}
 	}
 	scan->on_row = false;
 	ExecClearTuple(slot);
+	return false;
+}
+
+void
+row_scan_skip_partition(RowScan *scan)
+{
+	scan->on_row = false;
+	if (scan->slice.partition_length > 0)
+		scan->reading = false;
+	else
+		reader_skip_partition(&scan->reader);
+}
+
+bool
+row_scan_next_batch(RowScan *scan, Selection *batch)
+{
+	if (scan->sweep == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(scan->context);
+
+		scan->sweep = sweep_create(&scan->reader);
+		MemoryContextSwitchTo(caller);
+	}
+
+	scan->on_row = false;
+	while (scan->reading)
+	{
+		while (scan->next_part < scan->sweep->nparts)
+		{
+			*batch = scan->sweep->seen[scan->next_part++];
+			count_rows(scan, batch->count);
+			if (batch->count > 0)
+				return true;
+		}
+		scan->next_part = 0;
+		if (!sweep_next(scan->sweep))
+			leave_range(scan);
+	}
 	return false;
 }
 
@@ -272,7 +327,7 @@ const Position *
 row_scan_position(RowScan *scan)
 {
 	Assert(scan->on_row);
-	return merge_position(scan->reader.merge);
+	return block_position(scan->block, scan->row);
 }
 
 void

@@ -13,6 +13,7 @@
 #include "format/slice.h"
 #include "format/zone.h"
 #include "lsm/counters.h"
+#include "lsm/sweep.h"
 #include "table/handle.h"
 
 typedef struct RowScan RowScan;
@@ -28,8 +29,8 @@ extern void row_scan_end(RowScan *scan);
 /* Lets later seeks skip rows that fail a filter; not all are skipped. The array is borrowed. */
 extern void row_scan_set_filters(RowScan *scan, const ZoneFilter *filters, int nfilters);
 
-/* Tells the statistics that later seeks are by partition key, and not parts of a full scan. */
-extern void row_scan_set_keyed(RowScan *scan, bool keyed);
+/* Adds a scan to the statistics: by partition key, or else sequential. */
+extern void row_scan_count(RowScan *scan, bool keyed);
 
 /* Moves to just outside the first row of a slice, or the last. The slice is copied. */
 extern void row_scan_seek(RowScan *scan, const KeySlice *slice, bool backward);
@@ -39,6 +40,15 @@ extern void row_scan_turn(RowScan *scan);
 
 /* "slot" is virtual or a row slot. Its values last until the next call on this scan. */
 extern bool row_scan_next(RowScan *scan, TupleTableSlot *slot);
+
+/* Goes on from past the partition of the row last returned. */
+extern void row_scan_skip_partition(RowScan *scan);
+
+/* In place of row_scan_next after a forward seek: some rows, in no order, until the next call. */
+extern bool row_scan_next_batch(RowScan *scan, Selection *batch);
+
+/* Returns one row of the last batch, as row_scan_next would. */
+extern void row_scan_take(RowScan *scan, EntryBlock *block, int row, TupleTableSlot *slot);
 
 /* Reads the version of one row that the snapshot sees, if any. It ends the last seek. */
 extern bool row_scan_fetch(RowScan *scan, const Position *row, TupleTableSlot *slot);

@@ -21,6 +21,12 @@ typedef struct Visit
 	double dead;
 } Visit;
 
+static Stamp
+settle(Stamp stamp, TransactionId horizon)
+{
+	return TransactionIdPrecedes(stamp.xid, horizon) ? (Stamp){.exists = true} : stamp;
+}
+
 static void
 visit_tree(Visit *visit, const Tree *tree)
 {
@@ -32,11 +38,16 @@ visit_tree(Visit *visit, const Tree *tree)
 	{
 		Stamp stamp = {true, merge_xid(merge), merge_cid(merge)};
 		bool is_version = kind_is_version(merge_kind(merge));
+		const Deletion *deletion;
+		WriterState state;
 
 		if (merge->starts_chain)
 			newer.exists = false;
 		if (merge_kind(merge) == ENTRY_LOCK)
 			continue;
+
+		if (!newer.exists && (deletion = merge_deletion(merge, &state)) != NULL)
+			newer = settle((Stamp){true, deletion->xid, deletion->cid}, visit->horizon);
 		if ((newer.exists && !TransactionIdIsValid(newer.xid)) ||
 			writer_state(stamp.xid) == WRITER_ABORTED)
 		{
@@ -44,8 +55,7 @@ visit_tree(Visit *visit, const Tree *tree)
 			continue;
 		}
 
-		if (TransactionIdPrecedes(stamp.xid, visit->horizon))
-			stamp = (Stamp){.exists = true};
+		stamp = settle(stamp, visit->horizon);
 		if (is_version && merge_load(merge, visit->columns))
 		{
 			row_store(visit->slot, tree->relation, merge->block, merge->row, visit->columns);

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness.server import wait_until
-from scan_tables import KEY_TYPES, SETUP, Conditions, Twins
+from scan_tables import KEY_TYPES, SETUP, Conditions, Twins, names
 from seeds import seeded
 
 QUERIES_PER_STAGE = 12
@@ -79,6 +79,24 @@ def check_cursor(twins):
     db.execute("COMMIT")
 
 
+def check_first_rows_of_partitions(twins):
+    conditions = Conditions(twins)
+    where, partition = conditions.where(), names(twins.partition)
+    terms = conditions.order().split(", ")
+    across, within = (", ".join(part) for part in (terms[:len(twins.partition)],
+                                                   terms[len(twins.partition):]))
+    assert_same(twins, f"""SELECT count(*)
+                           FROM (SELECT DISTINCT {partition} FROM @t WHERE {where}) s""")
+    assert_same(twins, f"""SELECT DISTINCT ON ({partition}) n FROM @t WHERE {where}
+                           ORDER BY {partition}, {within}""")
+    assert_same(twins, f"""SELECT n FROM @t WHERE {where} ORDER BY {within}, {across}
+                           LIMIT 3 OFFSET {twins.rng.choice([0, 2])}""")
+    assert_same(twins, f"""SELECT n, rank FROM (
+                               SELECT n, row_number() OVER (PARTITION BY {partition}
+                                                            ORDER BY {within}) AS rank
+                               FROM @t WHERE {where}) s WHERE rank <= 2 ORDER BY n""")
+
+
 def check_queries(twins):
     for _ in range(QUERIES_PER_STAGE):
         check_constants(twins)
@@ -87,6 +105,8 @@ def check_queries(twins):
         check_generic_plan(twins)
         check_joins(twins)
         check_cursor(twins)
+    for _ in range(3):
+        check_first_rows_of_partitions(twins)
 
 
 def change_rows(twins):

@@ -71,6 +71,7 @@ class Writer:
         self._old_snapshot = False
         self._partitions = []
         self._changes = [self._insert, self._copy, self._copy, self._update, self._delete,
+                         self._delete_slice, self._delete_slice,
                          self._change_clustering_key, self._change_partition_key, self._big_value]
         if shape.unique:
             self._changes += [self._upsert, self._upsert, self._insert_or_skip, self._merge]
@@ -120,7 +121,7 @@ class Writer:
         try:
             if data is not None:
                 outcome = self.session.copy_in(sql, data)
-            elif sql.startswith("MERGE"):
+            elif sql.startswith(("MERGE", "DELETE")) and "RETURNING" not in sql:
                 outcome = self.session.execute(sql)
             else:
                 outcome = collections.Counter(self.session.rows(sql))
@@ -188,8 +189,7 @@ class Writer:
         partition, first = self._partition(), self.rng.randrange(POSITIONS)
         last = first + self.rng.randrange(150)
         if self.rng.random() < 0.7:
-            self._both(f"DELETE FROM {{t}} WHERE p = {partition} AND a BETWEEN {first} AND {last} "
-                       "RETURNING a")
+            self._both(f"DELETE FROM {{t}} WHERE p = {partition} AND a BETWEEN {first} AND {last}")
         self._both("COPY {t} FROM STDIN", may_collide=True, data="".join(
             "\t".join(r"\N" if cell is None else cell for cell in row) + "\n"
             for row in self._new_rows(partition, range(first, last + 1))))
@@ -201,6 +201,11 @@ class Writer:
 
     def _delete(self):
         self._both(f"DELETE FROM {{t}} WHERE {self._some_rows()} RETURNING {ROW}")
+
+    def _delete_slice(self):
+        first = self.rng.randrange(POSITIONS)
+        self._both(f"DELETE FROM {{t}} WHERE p = {self._partition()} AND " + self.rng.choice([
+            f"a BETWEEN {first} AND {first + 100}", f"a < {first}", f"a = {first}"]))
 
     # In both key changes no row moves to where another of the statement's rows was. If one did,
     # a collision would depend on the order of the rows.
@@ -225,6 +230,8 @@ class Writer:
 
     def _read(self):
         on_both(self.session, f"SELECT {ROW} FROM {{t}} WHERE {self._some_rows()}")
+        on_both(self.session, f"SELECT a, count(*), sum(n) FROM {{t}} WHERE {self._some_rows()} "
+                              "GROUP BY a")
 
     def _read_in_order(self):
         order = self.rng.choice(["a DESC, b", "a, b DESC", "a, b"])
