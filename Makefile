@@ -1,6 +1,6 @@
 # make, make install and make installcheck are PGXS's own. The commands below need no PostgreSQL
 # on the machine: they install what is missing and use a private server. See docs/development.md.
-COMMANDS = demo test bench lint psql
+COMMANDS = demo test test-postgres bench lint psql
 
 # PG names one of the installations that scripts/provide-postgres knows, such as 18 or 15-assert.
 ifeq ($(origin PG),command line)
@@ -70,6 +70,11 @@ psql:
 test:
 	@scripts/install-packages test
 	@exec env $(DEBIAN_PYTHON) -m harness.run_tests --only '$(ONLY)' $(SUITES)
+
+test-postgres:
+	@scripts/install-packages server
+	@pg_config=$$(scripts/provide-postgres 15-assert) && exec env PG_CONFIG=$$pg_config \
+		$(DEBIAN_PYTHON) test/postgres/run.py --only '$(ONLY)' $(SUITES)
 
 bench:
 	@scripts/install-packages bench

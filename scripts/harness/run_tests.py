@@ -2,20 +2,22 @@
 
 import argparse
 import time
+from collections.abc import Mapping
 
 from harness import BUILD_DIR
 from harness.processes import run_main
 from harness.sandbox import open_sandbox
-from harness.suites import SUITES, Run, run_suite
+from harness.suites import SUITES, Run, Suite, run_suite
 
 
-def main() -> int:
+def run_suites(suites: Mapping[str, Suite]) -> int:
+    """Runs those of the suites that the command line asks for."""
     parser = argparse.ArgumentParser(prog="make test", description=__doc__)
-    parser.add_argument("suites", nargs="*", default=list(SUITES), help=", ".join(SUITES))
+    parser.add_argument("suites", nargs="*", default=list(suites), help=", ".join(suites))
     parser.add_argument("--only", default="", help="names of scripts, or a pytest -k expression")
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - set(SUITES):
-        parser.error(f"no suite {', '.join(unknown)}; there are {', '.join(SUITES)}")
+    if unknown := set(arguments.suites) - set(suites):
+        parser.error(f"no suite {', '.join(unknown)}; there are {', '.join(suites)}")
 
     summary = []
     passed = failed = 0
@@ -24,7 +26,7 @@ def main() -> int:
             print(f"\n==== {name}", flush=True)
             started = time.monotonic()
             run = Run(sandbox, BUILD_DIR / "results" / name, arguments.only)
-            run_suite(name, run)
+            run_suite(suites[name], run)
             passed += run.passed
             failed += run.failed
             outcome = "FAILED" if run.failed else "ok" if run.passed else "not run"
@@ -35,4 +37,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    run_main(main)
+    run_main(lambda: run_suites(SUITES))

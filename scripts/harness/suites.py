@@ -14,6 +14,7 @@ from harness.sandbox import Sandbox
 from harness.server import Server
 
 ISOLATION_DIR = CHECKOUT / "test/isolation"
+REGRESS_DRIVER = "regress/pg_regress"
 ISOLATION_DRIVER = "isolation/pg_isolation_regress"
 
 
@@ -41,8 +42,19 @@ class Run:
         self.failed += 1
 
 
+Suite = Callable[[Run], None]
+
+
 def _last_number(pattern: str, output: str) -> int:
     return int(["0", *re.findall(pattern, output)][-1])
+
+
+def retire(run: Run, server: Server, name: str) -> None:
+    """Discards the server and keeps its log, in which any fault fails the run."""
+    shutil.copy(server.log_path, run.results / f"{name}.log")
+    if faults := server.faults():
+        run.fail("\n".join([f"{run.results}/{name}.log shows faults:", *faults[:20]]))
+    run.sandbox.discard(server)
 
 
 @contextlib.contextmanager
@@ -56,11 +68,8 @@ def _checked_server(run: Run) -> Iterator[Server]:
         standby.wait_for_replay_of(primary)
         primary.stop()
     finally:
-        for name, server in (("primary", primary), ("standby", standby)):
-            shutil.copy(server.log_path, run.results / f"{name}.log")
-            if faults := server.faults():
-                run.fail("\n".join([f"{run.results}/{name}.log shows faults:", *faults[:20]]))
-            run.sandbox.discard(server)
+        retire(run, primary, "primary")
+        retire(run, standby, "standby")
 
 
 def _pg_regress(run: Run, server: Server, driver: str, inputs: Path, tests: list[Path],
@@ -87,7 +96,7 @@ def unit(run: Run) -> None:
 def regress(run: Run) -> None:
     if scripts := run.chosen(CHECKOUT / "sql", "*.sql"):
         with _checked_server(run) as server:
-            _pg_regress(run, server, "regress/pg_regress", CHECKOUT, scripts,
+            _pg_regress(run, server, REGRESS_DRIVER, CHECKOUT, scripts,
                         ["--load-extension=widecol"])
 
 
@@ -117,7 +126,7 @@ def isolation_on_heap(run: Run) -> None:
 
 def pgtap(run: Run) -> None:
     if not run.sandbox.installation.has_extension("pgtap"):
-        print("Skipped: the installation that PG_CONFIG names has no pgTAP.", flush=True)
+        print("Skipped: this installation has no pgTAP.", flush=True)
     elif scripts := run.chosen(CHECKOUT / "test/pgtap", "*.sql"):
         with _checked_server(run) as server:
             server.psql("CREATE EXTENSION widecol; CREATE EXTENSION pgtap")
@@ -137,15 +146,15 @@ def pytest(run: Run) -> None:
               _last_number(r"(\d+) failed", summary) + _last_number(r"(\d+) error", summary))
 
 
-SUITES: dict[str, Callable[[Run], None]] = {
+SUITES: dict[str, Suite] = {
     "unit": unit, "regress": regress, "isolation": isolation, "isolation-heap": isolation_on_heap,
     "pgtap": pgtap, "pytest": pytest}
 
 
-def run_suite(name: str, run: Run) -> None:
+def run_suite(suite: Suite, run: Run) -> None:
     shutil.rmtree(run.results, ignore_errors=True)
     run.results.mkdir(parents=True)
     try:
-        SUITES[name](run)
+        suite(run)
     except HarnessError as error:
         run.fail(str(error))
