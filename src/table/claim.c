@@ -306,3 +306,18 @@ claim_version(WideTable *table, const ClaimRequest *request, Claim *claim)
 		UnlockTuple(table->relation, &queue, queue_mode(claim->mode));
 	return result;
 }
+
+TM_Result
+claim_follow_own_changes(WideTable *table, Claim *claim)
+{
+	while (claim->successor != NULL)
+	{
+		History history = read_history(table, claim->successor);
+
+		if (!history.next.exists)
+			return TM_SelfModified;
+		claim->successor = NULL;
+		report_change(&history.next, claim);
+	}
+	return claim->change == ENTRY_MOVE ? TM_Updated : TM_Deleted;
+}

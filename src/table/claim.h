@@ -40,4 +40,7 @@ typedef struct Claim
 /* Allocates in CurrentMemoryContext. */
 extern TM_Result claim_version(WideTable *table, const ClaimRequest *request, Claim *claim);
 
+/* After TM_SelfModified, moves on to the last of our own changes to the row, as heap does. */
+extern TM_Result claim_follow_own_changes(WideTable *table, Claim *claim);
+
 #endif

@@ -196,6 +196,8 @@ claim_latest(WideTable *table, ClaimRequest *request, Claim *claim, bool *traver
 	{
 		TM_Result result = claim_version(table, request, claim);
 
+		if (result == TM_SelfModified && *traversed)
+			result = claim_follow_own_changes(table, claim);
 		if (result != TM_Updated)
 			return result;
 		if (claim->change == ENTRY_MOVE)
