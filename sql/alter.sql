@@ -139,4 +139,20 @@ ALTER TABLE watched ALTER k TYPE bpchar;
 DROP EVENT TRIGGER after_alter;
 SELECT options_of('watched');
 
+-- A child's index keeps its scope when the type of a column is changed through the parent.
+CREATE TABLE regions (region int, code int) PARTITION BY LIST (region);
+CREATE TABLE north PARTITION OF regions FOR VALUES IN (1) USING widecol;
+CREATE TABLE south PARTITION OF regions FOR VALUES IN (2) USING heap;
+CREATE TABLE ancestor (code int) USING heap;
+CREATE TABLE heir () INHERITS (ancestor) USING widecol;
+CREATE INDEX north_code ON north (code) WITH (scope = 'global');
+CREATE INDEX heir_code ON heir (code) WITH (scope = 'global');
+INSERT INTO regions VALUES (1, 10), (2, 20);
+INSERT INTO heir VALUES (30);
+ALTER TABLE regions ALTER code TYPE bigint;
+ALTER TABLE ancestor ALTER code TYPE text;
+SELECT pg_get_indexdef('north_code'::regclass) UNION ALL
+SELECT pg_get_indexdef('heir_code'::regclass);
+SELECT * FROM widecol.verify('north') UNION ALL SELECT * FROM widecol.verify('heir');
+
 \i sql/include/cleanup.sql

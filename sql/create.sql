@@ -9,8 +9,8 @@ CREATE TABLE made_as WITH (partition_key = 'v', clustering_key = 'b DESC') AS TA
 SELECT * INTO made_into FROM source;
 PREPARE source_rows AS TABLE source;
 CREATE TABLE made_by_execute WITH (partition_key = 'b') AS EXECUTE source_rows;
-EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF, SUMMARY OFF)
-    CREATE TABLE made_by_explain WITH (partition_key = 'a') AS SELECT 1 AS a;
+EXPLAIN ANALYZE
+    CREATE TABLE made_by_explain WITH (partition_key = 'a') AS SELECT 1 AS a \g /dev/null
 CREATE TABLE made_like (LIKE source INCLUDING ALL) WITH (partition_key = 'b');
 CREATE TYPE shape AS (a int, b int);
 CREATE TABLE made_of_type OF shape (PRIMARY KEY (b, a));
@@ -71,5 +71,25 @@ INSERT INTO parent VALUES (2, 5), (3, 15);
 INSERT INTO parent VALUES (1, 20);
 UPDATE parent SET b = (b + 10) % 30;
 SELECT tableoid::regclass, * FROM parent ORDER BY a;
+
+-- From PostgreSQL 17 on, a partition takes its parent's access method rather than the default.
+DO $$
+BEGIN
+    IF current_setting('server_version_num')::int < 170000 THEN
+        RETURN;
+    END IF;
+    EXECUTE 'CREATE TABLE wide_parent (a int, b int) PARTITION BY LIST (a) USING widecol';
+    CREATE TABLE wide_child PARTITION OF wide_parent FOR VALUES IN (1) WITH (partition_key = 'b');
+    ASSERT (SELECT reloptions FROM pg_class WHERE relname = 'wide_child') = '{partition_key=b}';
+
+    ALTER TABLE wide_parent SET ACCESS METHOD heap;
+    SET LOCAL default_table_access_method = widecol;
+    BEGIN
+        CREATE TABLE heap_child PARTITION OF wide_parent DEFAULT WITH (partition_key = 'b');
+        ASSERT false, 'a heap table took an option of widecol';
+    EXCEPTION WHEN invalid_parameter_value THEN
+    END;
+    DROP TABLE wide_parent;
+END $$;
 
 \i sql/include/cleanup.sql

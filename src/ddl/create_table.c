@@ -6,7 +6,9 @@
 
 #include "access/htup_details.h"
 #include "access/xact.h"
+#include "catalog/namespace.h"
 #include "catalog/pg_am.h"
+#include "commands/defrem.h"
 #include "utils/syscache.h"
 
 #include "base/access_method.h"
@@ -33,6 +35,29 @@ access_method_is_ours(const char *name)
 	return ours;
 }
 
+char *
+access_method_of(const RangeVar *name)
+{
+	HeapTuple tuple =
+		SearchSysCache1(RELOID, ObjectIdGetDatum(RangeVarGetRelid(name, NoLock, true)));
+	Oid method;
+
+	if (!HeapTupleIsValid(tuple))
+		return NULL;
+	method = ((Form_pg_class) GETSTRUCT(tuple))->relam;
+	ReleaseSysCache(tuple);
+	return OidIsValid(method) ? get_am_name(method) : NULL;
+}
+
+/* A partition takes its parent's access method, if that has one, before the default. */
+static const char *
+chosen_access_method(const CreateStmt *statement)
+{
+	if (statement->accessMethod == NULL && statement->partbound != NULL)
+		return access_method_of(linitial(statement->inhRelations));
+	return statement->accessMethod;
+}
+
 /* EXPLAIN ANALYZE runs a CREATE TABLE AS without a utility call of its own. */
 static Node *
 without_explain(Node *statement)
@@ -52,7 +77,7 @@ create_table_is_ours(Node *statement)
 	if (IsA(statement, CreateTableAsStmt))
 		return access_method_is_ours(((CreateTableAsStmt *) statement)->into->accessMethod);
 	return IsA(statement, CreateStmt) && ((CreateStmt *) statement)->partspec == NULL &&
-		   access_method_is_ours(((CreateStmt *) statement)->accessMethod);
+		   access_method_is_ours(chosen_access_method((CreateStmt *) statement));
 }
 
 NewTable *

@@ -20,6 +20,9 @@ extern NewTable *new_table;
 /* NULL names the default access method. */
 extern bool access_method_is_ours(const char *name);
 
+/* NULL if there is no such relation, or it has no access method. Takes no lock. */
+extern char *access_method_of(const RangeVar *name);
+
 /* Whether a utility statement makes a widecol table. */
 extern bool create_table_is_ours(Node *statement);
 

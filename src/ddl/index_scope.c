@@ -5,10 +5,10 @@
 #include "postgres.h"
 
 #include "access/genam.h"
-#include "access/htup_details.h"
-#include "access/table.h"
+#include "access/relation.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
+#include "catalog/pg_inherits.h"
 #include "commands/defrem.h"
 #include "commands/tablecmds.h"
 #include "utils/lsyscache.h"
@@ -22,6 +22,7 @@
 
 typedef struct PendingScope
 {
+	Oid table_id;           /* invalid for whatever table */
 	const char *index_name; /* NULL for whatever index comes */
 	DefElem *scope;
 } PendingScope;
@@ -47,15 +48,18 @@ find_scope(List *options)
 static bool
 names_wide_table(const RangeVar *name)
 {
-	HeapTuple tuple =
-		SearchSysCache1(RELOID, ObjectIdGetDatum(RangeVarGetRelid(name, NoLock, true)));
-	Oid method;
+	const char *method = access_method_of(name);
 
-	if (!HeapTupleIsValid(tuple))
-		return false;
-	method = ((Form_pg_class) GETSTRUCT(tuple))->relam;
-	ReleaseSysCache(tuple);
-	return OidIsValid(method) && access_method_is_ours(get_am_name(method));
+	return method != NULL && access_method_is_ours(method);
+}
+
+static bool
+may_have_children(const RangeVar *name)
+{
+	Oid relation_id = RangeVarGetRelid(name, NoLock, true);
+
+	return name->inh && SearchSysCacheExists1(RELOID, ObjectIdGetDatum(relation_id)) &&
+		   has_subclass(relation_id);
 }
 
 static List *
@@ -92,6 +96,20 @@ scoped_constraints(const AlterTableStmt *statement)
 	return constraints;
 }
 
+static bool
+gives_scopes(const AlterTableStmt *statement)
+{
+	return scoped_constraints(statement) != NIL && names_wide_table(statement->relation);
+}
+
+/* The children of any table may be ours. */
+static bool
+may_retype_wide_table(const AlterTableStmt *statement)
+{
+	return retyped_columns(statement) != NIL &&
+		   (names_wide_table(statement->relation) || may_have_children(statement->relation));
+}
+
 bool
 index_scope_is_at_stake(Node *statement)
 {
@@ -99,19 +117,17 @@ index_scope_is_at_stake(Node *statement)
 	const AlterTableStmt *alter = (const AlterTableStmt *) statement;
 
 	if (IsA(statement, AlterTableStmt))
-		return !XactReadOnly &&
-			   (retyped_columns(alter) != NIL || scoped_constraints(alter) != NIL) &&
-			   names_wide_table(alter->relation);
+		return !XactReadOnly && (may_retype_wide_table(alter) || gives_scopes(alter));
 	return IsA(statement, IndexStmt) && !create->primary && find_scope(create->options) != NULL &&
 		   names_wide_table(create->relation);
 }
 
 static void
-take_scope(List **options, const char *index_name)
+take_scope(List **options, Oid table_id, const char *index_name)
 {
 	PendingScope *pending = palloc(sizeof(PendingScope));
 
-	*pending = (PendingScope){index_name, find_scope(*options)};
+	*pending = (PendingScope){table_id, index_name, find_scope(*options)};
 	secondary_scope_is_global(defGetString(pending->scope));
 	*options = list_delete_ptr(*options, pending->scope);
 	pending_scopes = lappend(pending_scopes, pending);
@@ -135,28 +151,44 @@ depends_on_any(Relation table, Relation index, List *column_names)
 }
 
 static void
-take_from_retyped_indexes(AlterTableStmt *statement)
+take_from_indexes_on(Relation table, List *column_names)
 {
-	Oid table_id = AlterTableLookupRelation(statement, AccessExclusiveLock);
-	Relation table = OidIsValid(table_id) ? try_table_open(table_id, NoLock) : NULL;
 	ListCell *cell;
 
-	if (table == NULL)
-		return;
 	foreach(cell, secondary_index_list(table))
 	{
 		Relation index = index_open(lfirst_oid(cell), AccessExclusiveLock);
 		TableOptions options = options_read(index);
 
-		if (find_scope(options.others) != NULL &&
-			depends_on_any(table, index, retyped_columns(statement)))
+		if (find_scope(options.others) != NULL && depends_on_any(table, index, column_names))
 		{
-			take_scope(&options.others, pstrdup(RelationGetRelationName(index)));
+			take_scope(&options.others, RelationGetRelid(table),
+					   pstrdup(RelationGetRelationName(index)));
 			options_write(index, &options);
 		}
 		index_close(index, NoLock);
 	}
-	table_close(table, NoLock);
+}
+
+static void
+take_from_retyped_indexes(AlterTableStmt *statement)
+{
+	Oid table_id = AlterTableLookupRelation(statement, AccessExclusiveLock);
+	List *table_ids = list_make1_oid(table_id);
+	ListCell *cell;
+
+	if (!OidIsValid(table_id))
+		return;
+	if (statement->relation->inh)
+		table_ids = find_all_inheritors(table_id, AccessExclusiveLock, NULL);
+	foreach(cell, table_ids)
+	{
+		Relation table = relation_open(lfirst_oid(cell), NoLock);
+
+		if (is_wide_table(table))
+			take_from_indexes_on(table, retyped_columns(statement));
+		relation_close(table, NoLock);
+	}
 }
 
 void
@@ -167,11 +199,12 @@ index_scope_take(Node *statement)
 
 	if (IsA(statement, IndexStmt))
 	{
-		take_scope(&((IndexStmt *) statement)->options, NULL);
+		take_scope(&((IndexStmt *) statement)->options, InvalidOid, NULL);
 		return;
 	}
-	foreach(cell, scoped_constraints(alter))
-		take_scope(&lfirst_node(Constraint, cell)->options, lfirst_node(Constraint, cell)->conname);
+	foreach(cell, gives_scopes(alter) ? scoped_constraints(alter) : NIL)
+		take_scope(&lfirst_node(Constraint, cell)->options, InvalidOid,
+				   lfirst_node(Constraint, cell)->conname);
 	if (retyped_columns(alter) != NIL)
 		take_from_retyped_indexes(alter);
 }
@@ -217,6 +250,8 @@ index_scope_restore(Relation table, Relation index)
 	{
 		const PendingScope *pending = lfirst(cell);
 
+		if (OidIsValid(pending->table_id) && pending->table_id != RelationGetRelid(table))
+			continue;
 		if (pending->index_name == NULL ||
 			strcmp(pending->index_name, RelationGetRelationName(index)) == 0)
 			write_scope(table, index, pending->scope);

@@ -11,7 +11,7 @@
 /* The scopes that the running statement has taken out, for the indexes that it will create. */
 extern List *pending_scopes;
 
-/* Whether it gives an index of a widecol table a scope, or is ALTER TYPE on one. */
+/* Whether it gives an index of a widecol table a scope, or may be ALTER TYPE on one. */
 extern bool index_scope_is_at_stake(Node *statement);
 
 /* Takes the scope out of the statement, or out of the indexes that ALTER TYPE will make anew. */
