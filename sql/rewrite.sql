@@ -87,4 +87,26 @@ CREATE TABLE doubled (k int) USING heap;
 INSERT INTO doubled VALUES (1), (1);
 ALTER TABLE doubled SET ACCESS METHOD widecol, ADD PRIMARY KEY (k);
 
+-- SET EXPRESSION, from PostgreSQL 17 on, must not change values behind a maintained view's back.
+CREATE TABLE derived (id int PRIMARY KEY, shown int GENERATED ALWAYS AS (id * 2) STORED,
+                      hidden int GENERATED ALWAYS AS (id * 3) STORED, note text) USING widecol;
+INSERT INTO derived VALUES (1), (2);
+CREATE MATERIALIZED VIEW by_shown USING widecol WITH (partition_key = 'shown') AS
+    SELECT id, shown, note FROM derived;
+ALTER TABLE derived ALTER note SET DEFAULT 'none', ADD more int GENERATED ALWAYS AS (-id) STORED;
+DO $$
+BEGIN
+    IF current_setting('server_version_num')::int < 170000 THEN
+        RETURN;
+    END IF;
+    EXECUTE 'ALTER TABLE derived ALTER hidden SET EXPRESSION AS (id * 5)';
+    ASSERT (SELECT sum(hidden) FROM derived) = 15;
+    BEGIN
+        EXECUTE 'ALTER TABLE derived ALTER shown SET EXPRESSION AS (id * 5)';
+        ASSERT false, 'the view was left with the old values';
+    EXCEPTION WHEN feature_not_supported THEN
+    END;
+END $$;
+SELECT * FROM widecol.verify('by_shown');
+
 \i sql/include/cleanup.sql

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "catalog/objectaccess.h"
+#include "catalog/pg_attrdef.h"
 #include "catalog/pg_database.h"
 #include "catalog/pg_index.h"
 #include "catalog/pg_inherits.h"
@@ -192,6 +193,8 @@ object_access(ObjectAccessType access, Oid class_id, Oid object_id, int column, 
 	else if (class_id == RelationRelationId && column > 0 &&
 			 (access == OAT_POST_ALTER || access == OAT_DROP))
 		column_changes(object_id, column, access);
+	else if (class_id == AttrDefaultRelationId && access == OAT_POST_CREATE)
+		view_statement_check_expression(object_id, column);
 	else if (class_id == TriggerRelationId && access == OAT_POST_ALTER)
 		view_trigger_keep_enabled(object_id);
 	else if (class_id == InheritsRelationId && access == OAT_POST_ALTER)

@@ -22,6 +22,7 @@
 #include "ddl/view_statement.h"
 #include "matview/attach.h"
 #include "matview/definition.h"
+#include "matview/triggers.h"
 #include "table/options.h"
 
 static bool
@@ -256,4 +257,29 @@ view_statement_finish(const ViewWork *work, QueryCompletion *completion)
 		}
 	}
 	relation_close(view, NoLock);
+}
+
+/* SET EXPRESSION changes the stored values by a rewrite, which fires no trigger. */
+void
+view_statement_check_expression(Oid table_id, AttrNumber attnum)
+{
+	Relation table = relation_open(table_id, NoLock);
+	ListCell *cell;
+
+	foreach(cell, views_of_table(table))
+	{
+		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), attnum - 1);
+		Relation view;
+
+		if (!column->attgenerated)
+			break;
+		view = relation_open(lfirst_oid(cell), AccessShareLock);
+		if (list_member_int(view_definition(view).columns, attnum))
+			view_refuse(view,
+						psprintf("It would miss the new values of generated column \"%s\".",
+								 get_attname(table_id, attnum, false)),
+						"Drop the view, and create it again afterwards.");
+		relation_close(view, AccessShareLock);
+	}
+	relation_close(table, NoLock);
 }

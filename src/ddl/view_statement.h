@@ -24,4 +24,7 @@ extern bool view_statement_may_be_ours(Node *statement);
 extern ViewWork *view_statement_prepare(Node *statement);
 extern void view_statement_finish(const ViewWork *work, QueryCompletion *completion);
 
+/* Call when a column gets a default or an expression. No view may read a regenerated column. */
+extern void view_statement_check_expression(Oid table_id, AttrNumber attnum);
+
 #endif
