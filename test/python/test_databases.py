@@ -3,7 +3,7 @@
 import pytest
 
 from background import in_background, repeating
-from events import MANY, SMALL_MEMTABLES, Events, create_tablespace
+from events import MANY, SMALL_MEMTABLES, Events, create_tablespace, worker_total
 from harness.server import wait_until
 from harness.session import Session
 
@@ -77,6 +77,17 @@ def test_move_database_to_another_tablespace_and_back(admin):
             events = events.seen_from(session)
             events.assert_usable()
             events.insert(10)
+
+
+def test_workers_ignore_the_timeouts_of_a_database(admin):
+    events = Events(admin).create()
+    for name in admin.column("""SELECT name FROM pg_settings WHERE name IN (
+            'statement_timeout', 'transaction_timeout', 'idle_session_timeout')"""):
+        admin.execute(f"ALTER DATABASE postgres SET {name} = 1")
+    events.insert(MANY)
+    events.compact()
+    assert worker_total(admin, "compactions") > 0
+    assert "timeout" not in admin.server.log()
 
 
 def test_rename_database(admin):
