@@ -9,6 +9,7 @@
 #include "commands/progress.h"
 #include "commands/vacuum.h"
 #include "pgstat.h"
+#include "utils/fmgrprotos.h"
 
 #include "am/shrink.h"
 #include "am/vacuum.h"
@@ -26,7 +27,8 @@
 typedef struct Remains
 {
 	TransactionId oldest_xid;
-	double live_rows;
+	double live_rows; /* as if every open transaction had committed */
+	double unfrozen_entries;
 	double dead_rows;  /* that a snapshot still needs; autovacuum comes back for them */
 	bool dropped_rows; /* there may have been other dead rows */
 } Remains;
@@ -47,15 +49,36 @@ survey_remains(WideTable *table, TransactionId horizon)
 		ring_read_manifest(table->relation, table->ring, range, &manifest);
 		manifest_find_oldest_xid(&manifest, &remains.oldest_xid);
 		remains.dead_rows += (double) manifest.deletions.rows;
+		remains.unfrozen_entries += (double) manifest.deletions.rows;
+		for (int i = 0; i < manifest.nsegments; i++)
+			remains.unfrozen_entries += manifest.segments[i].nentries;
 		for (const Run *run = manifest.runs; run < manifest.runs + manifest.nruns; run++)
-			if (TransactionIdIsValid(run->oldest_xid))
-				remains.dead_rows += (double) run->garbage;
+		{
+			if (!TransactionIdIsValid(run->oldest_xid))
+				continue;
+			remains.dead_rows += (double) run->garbage;
+			remains.unfrozen_entries += (double) run->nentries;
+		}
 	}
 
 	/* Garbage includes tombstones, locks and uncommitted changes, so it is only a bound. */
 	remains.dead_rows = Min(remains.dead_rows, counted_dead);
 	remains.dropped_rows = statistics == NULL || counted_dead > remains.dead_rows;
 	return remains;
+}
+
+/*
+ * An open transaction adds its rows to the statistics when it commits, and ours include them
+ * already. So their count stands, as far as the entries that are not frozen can explain it.
+ */
+static PgStat_Counter
+committed_rows(Relation relation, const Remains *remains)
+{
+	double counted = (double) DatumGetInt64(
+		DirectFunctionCall1(pg_stat_get_live_tuples, ObjectIdGetDatum(RelationGetRelid(relation))));
+
+	counted = Max(counted, remains->live_rows - remains->unfrozen_entries);
+	return (PgStat_Counter) Min(counted, remains->live_rows + remains->unfrozen_entries);
 }
 
 /* How many entries a partial index needs is not known, so any change to the table will do. */
@@ -132,7 +155,7 @@ vacuum_table(Relation relation, VacuumParams *params, BufferAccessStrategy strat
 
 	/* Indexes hold no transaction ids, so a failure here cannot hold back relfrozenxid. */
 	vacuum_indexes(relation, params, &remains);
-	pgstat_report_vacuum(RelationGetRelid(relation), false, (PgStat_Counter) remains.live_rows,
+	pgstat_report_vacuum(RelationGetRelid(relation), false, committed_rows(relation, &remains),
 						 (PgStat_Counter) remains.dead_rows, started);
 	pgstat_progress_end_command();
 

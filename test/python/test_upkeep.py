@@ -38,6 +38,11 @@ def use_transaction_ids(db, count):
                    END $$""")
 
 
+def run_in_data_directory(sandbox, server, command, **options):
+    capture(command, as_server=True, cwd=server.data_directory,
+            env=sandbox.installation.environment(), **options)
+
+
 @pytest.fixture
 def quiet_db(start_server):
     return Session(start_server({"autovacuum": "off"}))
@@ -92,6 +97,21 @@ def test_dead_rows_are_counted_until_they_are_gone(quiet_db):
     assert statistics(quiet_db, "events", "n_live_tup, n_dead_tup") == (7000, 0)
 
 
+def test_a_vacuum_during_a_transaction_does_not_count_its_rows_twice(quiet_db):
+    events = Events(quiet_db).create()
+    events.insert(1000)
+    assert statistics(quiet_db, "events", "n_live_tup") == (1000,)
+    with quiet_db.another() as writer:
+        writer.execute("BEGIN; DELETE FROM events WHERE seq < 100")
+        events.seen_from(writer).insert(5000)
+        quiet_db.execute("VACUUM events")
+        writer.execute("COMMIT")
+        assert statistics(writer, "events", "n_live_tup, n_dead_tup") == (5900, 100)
+    quiet_db.execute("SELECT pg_stat_reset()")
+    quiet_db.execute("VACUUM events")
+    assert statistics(quiet_db, "events", "n_live_tup, n_dead_tup") == (5900, 0)
+
+
 def test_autovacuum_analyzes_and_gives_space_back(autovacuumed):
     events, db = autovacuumed, autovacuumed.session
     events.insert(MANY)
@@ -131,19 +151,54 @@ def test_freezing_leaves_frozen_runs_alone(quiet_db):
     assert events.total("compactions") == compactions
 
 
+def test_transaction_ids_wrap_around(sandbox, start_server):
+    server = start_server({**SMALL_MEMTABLES, "autovacuum": "off"})
+    server.psql("ALTER DATABASE template0 ALLOW_CONNECTIONS true")
+    events = Events(Session(server)).create().index()
+    events.insert(5000)
+    # Each step is less than half the circle, and needs its segment of the commit log.
+    for next_xid in (0x5000_0000, 0xA000_0000, 0xFFFF_FFE0):
+        server.run(["vacuumdb", "--all", "--freeze", "--quiet"])
+        oldest = server.psql("SELECT min(datfrozenxid::text::bigint) FROM pg_database")
+        server.stop()
+        for command in (
+                ["truncate", "--size=256K", f"pg_xact/{next_xid >> 20:04X}"],
+                ["pg_resetwal", f"--next-transaction-id={next_xid}",
+                 f"--oldest-transaction-id={oldest}", "."]):
+            run_in_data_directory(sandbox, server, command)
+        server.start()
+
+    events = events.seen_from(Session(server))
+    with events.session.another() as reader:
+        old = events.seen_from(reader)
+        reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        for device in range(32):
+            events.insert(200)
+            events.rewrite(f"device = {device}")
+        assert events.session.value("SELECT txid_current()") > 2 ** 32
+        events.session.execute("VACUUM FREEZE events")
+        events.compact()
+        old.assert_rows()
+        events.assert_intact()
+        reader.execute("COMMIT")
+    events.assert_usable()
+    assert frozen_age(events.session) < 10
+
+
 def test_single_user_mode(sandbox, start_server):
     server = start_server({**SMALL_MEMTABLES, "autovacuum": "off"})
     events = Events(Session(server)).create().index()
     events.insert(5000)
     server.stop("immediate")
-    capture(["postgres", "--single", "-D", server.data_directory, "-c", "exit_on_error=on",
-             "postgres"], as_server=True, cwd=server.directory,
-            env=sandbox.installation.environment(), input="\n".join([
-                "INSERT INTO events SELECT mod(seq, 64), seq, md5(seq::text) "
-                f"FROM generate_series(5000, {MANY}) seq",
-                "DELETE FROM events WHERE seq >= 20000",
-                "SELECT * FROM widecol.workers, widecol.ranges, widecol.compact('events')",
-                "VACUUM (FREEZE, ANALYZE)", ""]))
+    statements = [
+        "INSERT INTO events SELECT mod(seq, 64), seq, md5(seq::text) "
+        f"FROM generate_series(5000, {MANY}) seq",
+        "DELETE FROM events WHERE seq >= 20000",
+        "SELECT * FROM widecol.workers, widecol.ranges, widecol.compact('events')",
+        "VACUUM (FREEZE, ANALYZE)"]
+    run_in_data_directory(
+        sandbox, server, ["postgres", "--single", "-D", ".", "-c", "exit_on_error=on", "postgres"],
+        input="".join(f"{statement}\n" for statement in statements))
     server.start()
     events = Events(Session(server), count=20_000)
     assert frozen_age(events.session) < 1000 and events.total("rows") == events.count
