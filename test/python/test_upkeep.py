@@ -117,7 +117,10 @@ def test_autovacuum_analyzes_and_gives_space_back(autovacuumed):
     events.insert(MANY)
     wait_until(lambda: all(statistics(db, "events", "autovacuum_count, autoanalyze_count")),
                "autovacuum and autoanalyze")
-    assert db.value("SELECT n_distinct FROM pg_stats WHERE attname = 'device'") == 64
+    # An ANALYZE is counted before it commits.
+    distinct = "SELECT n_distinct FROM pg_stats WHERE attname = 'device'"
+    wait_until(lambda: db.column(distinct), "the statistics")
+    assert db.value(distinct) == 64
     assert db.value("SELECT reltuples FROM pg_class WHERE relname = 'events'") == MANY
 
     size = "SELECT pg_total_relation_size('events')"
