@@ -91,6 +91,7 @@ ALTER TABLE doubled SET ACCESS METHOD widecol, ADD PRIMARY KEY (k);
 CREATE TABLE derived (id int PRIMARY KEY, shown int GENERATED ALWAYS AS (id * 2) STORED,
                       hidden int GENERATED ALWAYS AS (id * 3) STORED, note text) USING widecol;
 INSERT INTO derived VALUES (1), (2);
+CREATE INDEX derived_hidden ON derived (hidden) WITH (scope = 'global');
 CREATE MATERIALIZED VIEW by_shown USING widecol WITH (partition_key = 'shown') AS
     SELECT id, shown, note FROM derived;
 ALTER TABLE derived ALTER note SET DEFAULT 'none', ADD more int GENERATED ALWAYS AS (-id) STORED;
@@ -101,6 +102,7 @@ BEGIN
     END IF;
     EXECUTE 'ALTER TABLE derived ALTER hidden SET EXPRESSION AS (id * 5)';
     ASSERT (SELECT sum(hidden) FROM derived) = 15;
+    ASSERT pg_get_indexdef('derived_hidden'::regclass) LIKE '%global%';
     BEGIN
         EXECUTE 'ALTER TABLE derived ALTER shown SET EXPRESSION AS (id * 5)';
         ASSERT false, 'the view was left with the old values';

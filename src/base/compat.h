@@ -94,6 +94,7 @@ extern BlockNumber compat_next_streamed_block(ReadStream *stream);
 #else
 
 #define MY_LOCAL_XID (MyProc->lxid)
+#define AT_SetExpression AT_AlterColumnType
 #define MyProcNumber (MyProc->pgprocno)
 #define TransamVariables ShmemVariableCache
 #define RangeVarCallbackMaintainsTable RangeVarCallbackOwnsTable

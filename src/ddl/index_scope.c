@@ -15,6 +15,7 @@
 #include "utils/syscache.h"
 
 #include "base/access_method.h"
+#include "base/compat.h"
 #include "ddl/create_table.h"
 #include "ddl/index_scope.h"
 #include "index/secondary.h"
@@ -72,7 +73,8 @@ retyped_columns(const AlterTableStmt *statement)
 	{
 		const AlterTableCmd *command = lfirst(cell);
 
-		if (command->subtype == AT_AlterColumnType)
+		/* SET EXPRESSION makes the column's indexes anew in the same way. */
+		if (command->subtype == AT_AlterColumnType || command->subtype == AT_SetExpression)
 			names = lappend(names, command->name);
 	}
 	return names;
