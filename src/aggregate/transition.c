@@ -8,6 +8,7 @@
 #include "access/transam.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_type.h"
+#include "parser/parse_agg.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
@@ -65,6 +66,8 @@ transition_init(Transition *transition, const Aggref *aggregate, bool is_shared,
 	AggState *caller = makeNode(AggState); /* for AggCheckCallContext */
 	int nargs = list_length(aggregate->args);
 	Form_pg_aggregate definition;
+	Oid types[FUNC_MAX_ARGS];
+	Expr *call; /* tells a polymorphic function its types */
 
 	if (!HeapTupleIsValid(tuple))
 		elog(ERROR, "cache lookup failed for aggregate %u", aggregate->aggfnoid);
@@ -77,6 +80,11 @@ transition_init(Transition *transition, const Aggref *aggregate, bool is_shared,
 		.advance = prepare_call(definition->aggtransfn, 1 + nargs, aggregate->inputcollid, caller),
 		.initial = read_initial_state(tuple, aggregate->aggtranstype),
 		.state_context = states->ecxt_per_tuple_memory};
+	build_aggregate_transfn_expr(types, get_aggregate_argtypes((Aggref *) aggregate, types), 0,
+								 aggregate->aggvariadic, aggregate->aggtranstype,
+								 aggregate->inputcollid, definition->aggtransfn, InvalidOid, &call,
+								 NULL);
+	fmgr_info_set_expr((Node *) call, transition->advance->flinfo);
 	if (aggregate->aggtranstype == INTERNALOID)
 		transition->serialize = prepare_call(definition->aggserialfn, 1, InvalidOid, caller);
 	get_typlenbyval(aggregate->aggtranstype, &transition->length, &transition->by_value);

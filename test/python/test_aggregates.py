@@ -20,6 +20,7 @@ AGGREGATES = [
     "FILTER (WHERE small <> 0)", "count(*) FILTER (WHERE label = 'low')", "max(ARRAY[c, p])",
     "round(stddev(double)::numeric, 6), avg(double)", "round(corr(double, c)::numeric, 6)",
     "min(day)", "max(at)", "sum(span)", "avg(span)", "sum(added)", "max(7)",
+    "range_intersect_agg(int4range(-p, c))::text",
     *(f"{function}({column})" for function in ("sum", "avg", "min", "max")
       for column in ("small", "medium", "big", "single", "double", "exact"))]
 GROUPS = ["p", "label", "small", "exact", "flag", "date_trunc('day', at)", "c / 100", "c", "span"]
