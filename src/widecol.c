@@ -40,7 +40,7 @@ _PG_init(void)
 
 	settings_init();
 	shared_areas_request(areas);
-	wal_init();
+	wal_init(pool_discard_database);
 	launcher_register();
 	wide_table_init();
 	handle_init();

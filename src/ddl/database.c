@@ -13,7 +13,6 @@
 #include "utils/syscache.h"
 
 #include "ddl/database.h"
-#include "lsm/memtable_pool.h"
 
 static const char *
 option_value(List *options, const char *name, const char *otherwise)
@@ -75,10 +74,4 @@ database_to_vacate(Node *statement)
 	Oid database = name ? get_database_oid(name, true) : InvalidOid;
 
 	return OidIsValid(database) && may_vacate(database) ? database : InvalidOid;
-}
-
-void
-database_forget(Oid database)
-{
-	pool_discard_database(database);
 }

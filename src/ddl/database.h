@@ -10,7 +10,4 @@
 /* InvalidOid if the statement is not one of them, or the database is missing or not the user's. */
 extern Oid database_to_vacate(Node *statement);
 
-/* Call when a database is dropped, since a new one can be given its OID. */
-extern void database_forget(Oid database);
-
 #endif

@@ -26,6 +26,7 @@
 #include "matview/attach.h"
 #include "matview/pending.h"
 #include "matview/triggers.h"
+#include "storage/wal.h"
 #include "worker/delegate.h"
 
 /* The arguments of ProcessUtility. */
@@ -184,8 +185,9 @@ object_access(ObjectAccessType access, Oid class_id, Oid object_id, int column, 
 	if (previous_object_access)
 		previous_object_access(access, class_id, object_id, column, argument);
 
-	if (class_id == DatabaseRelationId && access == OAT_DROP)
-		database_forget(object_id);
+	/* A copy of a template can take a dropped database's OID, and so the names of its memtables. */
+	if (class_id == DatabaseRelationId && access == OAT_POST_CREATE)
+		wal_forget_database(object_id);
 	else if (class_id == RelationRelationId && access == OAT_POST_CREATE && column == 0)
 		relation_created(object_id);
 	else if (class_id == IndexRelationId && access == OAT_POST_ALTER)

@@ -19,6 +19,9 @@
 
 #define RM_WIDECOL_ID 197
 
+/* The one kind of record that is not an EditKind. Its data is the database's OID. */
+#define FORGET_DATABASE 0x70
+
 typedef struct PatchHeader
 {
 	uint16 offset;
@@ -42,6 +45,8 @@ static struct
 	int npages;
 	PageEdit pages[MAX_EDIT_PAGES];
 } edit;
+
+static void (*database_forgetter)(Oid database);
 
 static void
 apply_patches(Page page, bool fresh, const char *data, Size length)
@@ -183,12 +188,27 @@ edit_commit(EditKind kind, TransactionId conflict_xid)
 	edit.npages = 0;
 }
 
+void
+wal_forget_database(Oid database)
+{
+	database_forgetter(database);
+	XLogBeginInsert();
+	XLogRegisterData((char *) &database, sizeof(database));
+	XLogInsert(RM_WIDECOL_ID, FORGET_DATABASE);
+}
+
+static bool
+forgets_database(XLogReaderState *record)
+{
+	return (XLogRecGetInfo(record) & ~XLR_INFO_MASK) == FORGET_DATABASE;
+}
+
 static TransactionId
 conflict_xid_of(XLogReaderState *record)
 {
 	TransactionId xid = InvalidTransactionId;
 
-	if (XLogRecGetDataLen(record) > 0)
+	if (XLogRecGetDataLen(record) > 0 && !forgets_database(record))
 		memcpy(&xid, XLogRecGetData(record), sizeof(xid));
 	return xid;
 }
@@ -220,6 +240,8 @@ wal_redo(XLogReaderState *record)
 {
 	TransactionId conflict_xid = conflict_xid_of(record);
 
+	if (forgets_database(record))
+		database_forgetter(*(const Oid *) XLogRecGetData(record));
 	if (InHotStandby && TransactionIdIsValid(conflict_xid))
 	{
 		RelFileLocator file;
@@ -251,6 +273,8 @@ wal_identify(uint8 info)
 			return "INSTALL";
 		case EDIT_DELETIONS:
 			return "DELETIONS";
+		case FORGET_DATABASE:
+			return "FORGET_DATABASE";
 		default:
 			return NULL;
 	}
@@ -264,7 +288,7 @@ wal_mask(char *page, BlockNumber block)
 }
 
 void
-wal_init(void)
+wal_init(void (*forget_database)(Oid database))
 {
 	static RmgrData resource_manager = {.rm_name = "widecol",
 										.rm_redo = wal_redo,
@@ -272,5 +296,6 @@ wal_init(void)
 										.rm_identify = wal_identify,
 										.rm_mask = wal_mask};
 
+	database_forgetter = forget_database;
 	RegisterCustomRmgr(RM_WIDECOL_ID, &resource_manager);
 }

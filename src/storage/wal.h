@@ -49,7 +49,10 @@ extern int edit_page_count(void);
  */
 extern void edit_commit(EditKind kind, TransactionId conflict_xid);
 
-extern void wal_init(void);
+/* Calls the function that wal_init was given, here and on standbys. */
+extern void wal_forget_database(Oid database);
+
+extern void wal_init(void (*forget_database)(Oid database));
 
 static inline char *
 page_body(Page page)

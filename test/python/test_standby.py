@@ -151,3 +151,16 @@ def test_a_promoted_standby_takes_writes_and_starts_workers(events, standby):
     wait_until(lambda: promoted.insert() or worker_total(promoted.session, "flushes"), "a worker")
     promoted.assert_intact()
     emptied.assert_usable()
+
+
+def test_a_database_that_takes_the_oid_of_a_dropped_one(sandbox, start_server):
+    primary = start_server()
+    primary.create_database("original")
+    primary.psql("CREATE TABLE t (k int) USING widecol; INSERT INTO t VALUES (0)", "original")
+    standby = sandbox.start_standby(primary)
+    for count in (200, 5):
+        primary.psql("CREATE DATABASE copy TEMPLATE original OID 50000")
+        primary.psql(f"INSERT INTO t SELECT {count} FROM generate_series(1, {count})", "copy")
+        standby.wait_for_replay_of(primary)
+        assert standby.psql("SELECT sum(k) FROM t", "copy") == str(count * count)
+        primary.psql("DROP DATABASE copy")
