@@ -31,7 +31,7 @@ ISOLATION = $(sort $(basename $(notdir $(wildcard test/isolation/specs/*.spec)))
 ISOLATION_OPTS = --load-extension=widecol --inputdir=test/isolation
 
 PG_CPPFLAGS = -Isrc '-DPGDLLEXPORT=__attribute__((visibility("default")))'
-PG_CFLAGS = -fvisibility=hidden -MMD -MP
+PG_CFLAGS = -O3 -fvisibility=hidden -MMD -MP
 SHLIB_LINK = -llz4
 override with_llvm = no
 

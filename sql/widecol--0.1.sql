@@ -42,7 +42,7 @@ COMMENT ON FUNCTION widecol.refill_view IS 'internal: carries TRUNCATE to a view
 CREATE FUNCTION widecol.table_ranges(relation oid, skip_locked boolean)
 	RETURNS TABLE (first_token bigint, last_token bigint, worker integer, runs integer,
 		rows bigint, bytes bigint, reads bigint, writes bigint,
-		log_bytes bigint, flushes bigint, compactions bigint)
+		log_bytes bigint, flushes bigint, compactions bigint, memtable_bytes bigint)
 	AS 'MODULE_PATHNAME', 'widecol_table_ranges' LANGUAGE C STRICT ROWS 4;
 COMMENT ON FUNCTION widecol.table_ranges IS 'internal: use the view widecol.ranges';
 

@@ -12,6 +12,7 @@
 #include "admin/access.h"
 #include "base/compat.h"
 #include "base/settings.h"
+#include "lsm/memtable.h"
 #include "ring/activity.h"
 #include "table/table.h"
 #include "worker/delegate.h"
@@ -26,13 +27,17 @@ put_range(ReturnSetInfo *result, WideTable *table, int range)
 	Tree tree = ring_tree(table->relation, ring, range);
 	int64 run_bytes = 0;
 	int64 log_bytes = 0;
+	int64 cached_bytes = 0;
 	Manifest manifest;
 
 	ring_read_manifest(table->relation, ring, range, &manifest);
 	for (int i = 0; i < manifest.nruns; i++)
 		run_bytes += (int64) manifest.runs[i].stream.length;
 	for (int i = 0; i < manifest.nsegments; i++)
+	{
 		log_bytes += (int64) manifest.segments[i].stream.length;
+		cached_bytes += (int64) memtable_bytes(&tree, &manifest.segments[i].stream);
+	}
 
 	{
 		Datum values[] = {Int64GetDatum(ring_first_token(ring, range)),
@@ -45,7 +50,8 @@ put_range(ReturnSetInfo *result, WideTable *table, int range)
 						  Int64GetDatum(manifest.writes),
 						  Int64GetDatum(log_bytes),
 						  Int64GetDatum(manifest.flushes),
-						  Int64GetDatum(manifest.compactions)};
+						  Int64GetDatum(manifest.compactions),
+						  Int64GetDatum(cached_bytes)};
 		bool nulls[lengthof(values)] = {0};
 
 		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);

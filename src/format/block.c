@@ -212,6 +212,25 @@ block_build_position(EntryBlock *block, int row)
 	return block->positions[row] = position;
 }
 
+int
+block_count_below(EntryBlock *block, int first, int end, const KeyCut *cut)
+{
+	int low = first;
+
+	if (cut->length == 0)
+		return cut->after ? end - first : 0;
+	while (low < end)
+	{
+		int middle = (low + end) / 2;
+
+		if (position_is_below(block_position(block, middle), cut))
+			low = middle + 1;
+		else
+			end = middle;
+	}
+	return low - first;
+}
+
 void
 block_get_header(EntryBlock *block, int row, Entry *entry)
 {

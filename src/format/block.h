@@ -93,6 +93,9 @@ block_position(EntryBlock *block, int row)
 	return block->positions[row] ? block->positions[row] : block_build_position(block, row);
 }
 
+/* How many of the entries from "first" up to "end", which are in order, lie below a cut. */
+extern int block_count_below(EntryBlock *block, int first, int end, const KeyCut *cut);
+
 static inline Datum
 block_hidden(const EntryBlock *block, HiddenColumn column, int row)
 {

@@ -9,9 +9,12 @@
 #include "format/block_builder.h"
 #include "format/chunk.h"
 
+#define CACHE_LINE_VALUES 8
+
 /* The three parts of a block, as its columns are encoded one by one. */
 typedef struct BlockParts
 {
+	EncodeEffort effort;
 	int nchunks;
 	StringInfoData directory;
 	StringInfoData inside;
@@ -23,8 +26,11 @@ block_builder_init(BlockBuilder *builder, BlockUse use, const KeyLayout *layout,
 				   const ColumnType *types, int natts, int capacity)
 {
 	size_t ncolumns = HIDDEN_COLUMNS + natts;
-	Datum *values = palloc(ncolumns * capacity * sizeof(Datum));
-	bool *nulls = palloc(ncolumns * capacity);
+
+	/* With a stride that is a power of two, all of a row would compete for one set of the cache. */
+	size_t stride = capacity | (capacity > 1 ? CACHE_LINE_VALUES : 0);
+	Datum *values = palloc(ncolumns * stride * sizeof(Datum));
+	bool *nulls = palloc(ncolumns * stride);
 
 	*builder = (BlockBuilder){.use = use,
 							  .layout = layout,
@@ -33,7 +39,7 @@ block_builder_init(BlockBuilder *builder, BlockUse use, const KeyLayout *layout,
 							  .vectors = palloc(ncolumns * sizeof(Vector))};
 	for (size_t column = 0; column < ncolumns; column++)
 	{
-		builder->vectors[column] = (Vector){values + column * capacity, nulls + column * capacity};
+		builder->vectors[column] = (Vector){values + column * stride, nulls + column * stride};
 		builder->types[column] = column < HIDDEN_COLUMNS ? (ColumnType){COLUMN_INTEGER, 1, 0}
 														 : types[column - HIDDEN_COLUMNS];
 	}
@@ -63,40 +69,76 @@ keep_value(BlockBuilder *builder, int column, Datum value)
 }
 
 static inline void
-set_value(BlockBuilder *builder, int column, Datum value, bool isnull)
+set_value(BlockBuilder *builder, int column, int row, Datum value, bool isnull)
 {
+	Vector vector = builder->vectors[column];
+
 	if (isnull)
 		value = 0;
 	else if (builder->use == BLOCK_FOR_RUN && !column_is_by_value(builder->types[column]))
 		value = keep_value(builder, column, value);
-	builder->vectors[column].values[builder->nentries] = value;
-	builder->vectors[column].nulls[builder->nentries] = isnull;
+	vector.values[row] = value;
+	vector.nulls[row] = isnull;
+}
+
+/* The hidden columns lie one after another. */
+static inline void
+set_header(BlockBuilder *builder, int row, const Entry *entry, bool continues)
+{
+	Datum *hidden = builder->vectors[0].values + row;
+	ptrdiff_t stride = builder->vectors[1].values - builder->vectors[0].values;
+	const Position *position = entry->position;
+	Datum header[HIDDEN_SUCCESSOR] = {[HIDDEN_KIND] = entry->kind,
+									  [HIDDEN_XID] = entry->xid,
+									  [HIDDEN_CID] = entry->cid,
+									  [HIDDEN_LACKING] = builder->natts - entry->natts,
+									  [HIDDEN_TIEBREAKER] = position_tiebreaker(position),
+									  [HIDDEN_GENERATION] = position_generation(position),
+									  [HIDDEN_CONTINUES] = continues,
+									  [HIDDEN_TOKEN] = builder->layout->npartition == 0
+														   ? (Datum) key_read_token(position->data)
+														   : 0};
+
+	for (int column = 0; column < HIDDEN_SUCCESSOR; column++)
+		hidden[column * stride] = header[column];
+	set_value(builder, HIDDEN_SUCCESSOR, row, PointerGetDatum(entry->successor),
+			  entry->successor == NULL);
 }
 
 void
 block_builder_add(BlockBuilder *builder, const Entry *entry, bool continues)
 {
-	Vector *vectors = builder->vectors;
 	int row = builder->nentries;
+	int natts = entry->natts;
 
-	Assert(entry->natts <= builder->natts);
-	vectors[HIDDEN_KIND].values[row] = entry->kind;
-	vectors[HIDDEN_XID].values[row] = entry->xid;
-	vectors[HIDDEN_CID].values[row] = entry->cid;
-	vectors[HIDDEN_LACKING].values[row] = builder->natts - entry->natts;
-	vectors[HIDDEN_TIEBREAKER].values[row] = position_tiebreaker(entry->position);
-	vectors[HIDDEN_GENERATION].values[row] = position_generation(entry->position);
-	vectors[HIDDEN_CONTINUES].values[row] = continues;
-	vectors[HIDDEN_TOKEN].values[row] =
-		builder->layout->npartition == 0 ? (Datum) key_read_token(entry->position->data) : 0;
-	set_value(builder, HIDDEN_SUCCESSOR, PointerGetDatum(entry->successor),
-			  entry->successor == NULL);
-
-	for (int i = 0; i < entry->natts; i++)
-		set_value(builder, HIDDEN_COLUMNS + i, entry->values[i], entry->nulls[i]);
-	for (int i = entry->natts; i < builder->natts; i++)
-		set_value(builder, HIDDEN_COLUMNS + i, 0, true);
+	Assert(natts <= builder->natts);
+	set_header(builder, row, entry, continues);
+	for (int i = 0; i < natts; i++)
+		set_value(builder, HIDDEN_COLUMNS + i, row, entry->values[i], entry->nulls[i]);
+	for (int i = natts; i < builder->natts; i++)
+		set_value(builder, HIDDEN_COLUMNS + i, row, 0, true);
 	builder->nentries++;
+}
+
+void
+block_builder_add_batch(BlockBuilder *builder, const Entry *entries, int count)
+{
+	Assert(builder->use == BLOCK_FOR_LOG && builder->nentries == 0);
+	for (int row = 0; row < count; row++)
+		set_header(builder, row, &entries[row], false);
+	for (int i = 0; i < builder->natts; i++)
+	{
+		Vector vector = builder->vectors[HIDDEN_COLUMNS + i];
+
+		for (int row = 0; row < count; row++)
+		{
+			bool isnull = entries[row].nulls[i];
+
+			vector.values[row] = isnull ? 0 : entries[row].values[i];
+			vector.nulls[row] = isnull;
+		}
+	}
+	builder->nentries = count;
 }
 
 static Zone
@@ -121,13 +163,11 @@ static bool
 column_is_empty(const BlockBuilder *builder, int column)
 {
 	const Vector *vector = &builder->vectors[column];
-	Datum bits = 0;
 
 	if (column >= HIDDEN_COLUMNS)
 		return memchr(vector->nulls, false, builder->nentries) == NULL;
-	for (int row = 0; row < builder->nentries; row++)
-		bits |= vector->values[row];
-	return bits == 0;
+	return vector->values[0] == 0 &&
+		   memcmp(vector->values, vector->values + 1, (builder->nentries - 1) * sizeof(Datum)) == 0;
 }
 
 static bool
@@ -151,7 +191,7 @@ encode_column(const BlockBuilder *builder, int column, bool with_zone, BlockPart
 	int start = out->len;
 
 	column_encode(out, type, vector->values, column < HIDDEN_SUCCESSOR ? NULL : vector->nulls,
-				  builder->nentries, builder->use == BLOCK_FOR_LOG ? ENCODE_FAST : ENCODE_SMALL);
+				  builder->nentries, parts->effort);
 	if (!in_head)
 		piece_seal(out, start);
 
@@ -186,11 +226,11 @@ end_of_zoned_columns(const BlockBuilder *builder)
 }
 
 size_t
-block_builder_encode(BlockBuilder *builder, StringInfo out)
+block_builder_encode(BlockBuilder *builder, EncodeEffort effort, StringInfo out)
 {
 	int zoned_end = end_of_zoned_columns(builder);
 	int start = out->len;
-	BlockParts parts = {0};
+	BlockParts parts = {effort};
 	size_t head_size;
 
 	initStringInfo(&parts.directory);

@@ -31,7 +31,10 @@ extern void block_builder_init(BlockBuilder *builder, BlockUse use, const KeyLay
 /* Copies go in CurrentMemoryContext. "continues" is the entry's HIDDEN_CONTINUES. */
 extern void block_builder_add(BlockBuilder *builder, const Entry *entry, bool continues);
 
+/* Fills an empty builder for the log with entries that have all its columns. */
+extern void block_builder_add_batch(BlockBuilder *builder, const Entry *entries, int count);
+
 /* Appends the block to "out", empties the builder, and returns the size of the head. */
-extern size_t block_builder_encode(BlockBuilder *builder, StringInfo out);
+extern size_t block_builder_encode(BlockBuilder *builder, EncodeEffort effort, StringInfo out);
 
 #endif

@@ -10,6 +10,7 @@
 #include "format/piece.h"
 
 #define BLOOM_BLOCK_BYTES 64
+#define MOST_BLOOM_BYTES_EACH 3
 
 typedef struct BloomBuilder
 {
@@ -31,6 +32,13 @@ static inline uint32
 bloom_block_number(uint64 hash, uint32 nblocks)
 {
 	return (uint32) hash & (nblocks - 1);
+}
+
+static inline const char *
+bloom_block_of(const BloomBuilder *filter, uint64 hash)
+{
+	return (const char *) filter->blocks +
+		   (size_t) bloom_block_number(hash, filter->nblocks) * BLOOM_BLOCK_BYTES;
 }
 
 extern bool bloom_block_contains(const char *block, uint64 hash);

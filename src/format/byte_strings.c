@@ -11,10 +11,6 @@
  */
 #include "postgres.h"
 
-#if PG_VERSION_NUM >= 160000
-#include "varatt.h"
-#endif
-
 #include "format/byte_strings.h"
 #include "format/integers.h"
 #include "format/payload.h"

@@ -14,6 +14,14 @@
 #error "column chunks need a little-endian 64-bit machine"
 #endif
 
+/* Compiles a function twice, and has the loader pick the one with AVX2 and BMI2 if they are there.
+ */
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
+#define FOR_EACH_PROCESSOR __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define FOR_EACH_PROCESSOR
+#endif
+
 #define MAX_VARINT_BYTES 10
 
 /* 2^64 over the golden ratio. The high bits of a product with it are well mixed. */
@@ -40,6 +48,7 @@ typedef enum ChunkTag
 
 	TAG_RAW_PAYLOAD = 48,
 	TAG_LZ4_PAYLOAD = 49,
+	TAG_HUFFMAN_PAYLOAD = 50,
 
 	TAG_ALL_NULL = 64,
 	TAG_SOME_NULL = 65

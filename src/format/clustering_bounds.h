@@ -27,14 +27,26 @@ typedef struct ClusteringBounds
 
 #define EMPTY_CLUSTERING_BOUNDS ((ClusteringBounds){.min = {PG_UINT64_MAX, PG_UINT64_MAX}})
 
-static inline ClusteringPrefix
-clustering_prefix(const char *bytes, int length, int padding)
+/* The bytes of a word that are there, and then padding. A token precedes, so all loads are safe. */
+static inline uint64
+padded_word(const char *bytes, int length, uint64 padding)
 {
-	uint64 words[2];
+	int missing_bits = 8 * ((int) sizeof(uint64) - length);
 
-	memset(words, padding, sizeof(words));
-	memcpy(words, bytes, Min(length, (int) sizeof(words)));
-	return (ClusteringPrefix){pg_ntoh64(words[0]), pg_ntoh64(words[1])};
+	if (missing_bits <= 0)
+		return pg_ntoh64(load_word(bytes));
+	if (length <= 0)
+		return padding;
+	return pg_ntoh64(load_word(bytes + length - sizeof(uint64))) << missing_bits |
+		   padding >> (64 - missing_bits);
+}
+
+static inline ClusteringPrefix
+clustering_prefix(const char *bytes, int length, uint64 padding)
+{
+	return (ClusteringPrefix){
+		padded_word(bytes, length, padding),
+		padded_word(bytes + sizeof(uint64), length - (int) sizeof(uint64), padding)};
 }
 
 static inline bool
@@ -51,7 +63,7 @@ clustering_bounds_of_slice(const KeySlice *slice)
 
 	return (ClusteringBounds){
 		clustering_prefix(slice->low.prefix + skip, slice->low.length - skip, 0),
-		clustering_prefix(slice->high.prefix + skip, slice->high.length - skip, 0xFF)};
+		clustering_prefix(slice->high.prefix + skip, slice->high.length - skip, PG_UINT64_MAX)};
 }
 
 static inline void
@@ -63,15 +75,21 @@ clustering_prefix_append(StringInfo out, ClusteringPrefix prefix)
 }
 
 static inline void
+clustering_bounds_widen(ClusteringBounds *bounds, const ClusteringBounds *other)
+{
+	if (clustering_prefix_precedes(other->min, bounds->min))
+		bounds->min = other->min;
+	if (clustering_prefix_precedes(bounds->max, other->max))
+		bounds->max = other->max;
+}
+
+static inline void
 clustering_bounds_add(ClusteringBounds *bounds, const Position *position)
 {
 	int skip = position->partition_length;
 	ClusteringPrefix prefix = clustering_prefix(position->data + skip, position->length - skip, 0);
 
-	if (clustering_prefix_precedes(prefix, bounds->min))
-		bounds->min = prefix;
-	if (clustering_prefix_precedes(bounds->max, prefix))
-		bounds->max = prefix;
+	clustering_bounds_widen(bounds, &(ClusteringBounds){prefix, prefix});
 }
 
 static inline bool

@@ -32,8 +32,9 @@ typedef struct ColumnType
 
 typedef enum EncodeEffort
 {
-	ENCODE_FAST, /* for the commit log, while a statement waits */
-	ENCODE_SMALL /* for runs */
+	ENCODE_FAST,    /* for the commit log, while a statement waits */
+	ENCODE_SMALL,   /* for runs */
+	ENCODE_SMALLEST /* for the blocks of runs that are read many rows at a time */
 } EncodeEffort;
 
 /* Appends a chunk of 1 to MAX_CHUNK_ROWS rows to "out". "nulls" may be NULL if there are none. */

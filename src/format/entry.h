@@ -11,6 +11,7 @@
 
 #include "port/pg_bswap.h"
 
+#include "format/chunk.h"
 #include "format/column.h"
 #include "format/key.h"
 #include "format/slice.h"
@@ -134,6 +135,23 @@ static inline bool
 positions_share_key(const Position *a, const Position *b)
 {
 	return a->length == b->length && memcmp(a->data, b->data, position_key_length(a)) == 0;
+}
+
+/* Of the key alone. Its token is a hash already, and makes each word safe to load. */
+static inline uint64
+position_key_hash(const Position *position)
+{
+	int length = position_key_length(position);
+	uint64 hash = load_word(position->data + length - sizeof(uint64));
+
+	for (int offset = 0; offset + (int) sizeof(uint64) < length; offset += sizeof(uint64))
+	{
+		hash *= HASH_MULTIPLIER;
+		hash = (hash ^ hash >> 32) + load_word(position->data + offset);
+	}
+	hash = (hash ^ hash >> 29) * HASH_MULTIPLIER;
+	hash = (hash ^ hash >> 32) * HASH_MULTIPLIER;
+	return hash ^ hash >> 32;
 }
 
 /* The positions that begin with the first "length" bytes of this one. The result borrows them. */

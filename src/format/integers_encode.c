@@ -23,6 +23,7 @@
 /* A sequence that packs smaller than this is not worth sampling for outliers. */
 #define MIN_PATCHING_BITS 256
 
+#define MIN_SAMPLES 24
 #define MAX_SAMPLES 64
 #define MAX_DICTIONARY_BITS 8
 #define DICTIONARY_SLOT_BITS (MAX_DICTIONARY_BITS + 3)
@@ -311,7 +312,7 @@ choose_frames(const Sequence *sequence, Frame *frame, Frame *delta_frame)
 {
 	const uint64 *values = sequence->values;
 	int ndeltas = sequence->count - 1;
-	int nsamples = Min(ndeltas, MAX_SAMPLES);
+	int nsamples = Min(ndeltas, Min(Max(ndeltas / 8, MIN_SAMPLES), MAX_SAMPLES));
 	uint64 sample[MAX_SAMPLES];
 	uint64 delta_sample[MAX_SAMPLES];
 
@@ -372,7 +373,7 @@ try_nesting(StringInfo out, const Sequence *sequence, Frame covering)
 	runs_bits = runs_cost_bits(sequence);
 	best_bits = Min(frame.cost_bits, Min(delta_bits, runs_bits));
 
-	if (sequence->effort == ENCODE_SMALL && try_dictionary(out, sequence, best_bits))
+	if (sequence->effort != ENCODE_FAST && try_dictionary(out, sequence, best_bits))
 		return true;
 	if (best_bits == runs_bits)
 		write_runs(out, sequence);

@@ -1,6 +1,6 @@
 /*
  * payload.h
- *	  The bytes of a chunk's strings, compressed with lz4 where that pays.
+ *	  The bytes of a chunk's strings, compressed where that pays.
  */
 #ifndef WIDECOL_PAYLOAD_H
 #define WIDECOL_PAYLOAD_H
@@ -14,6 +14,7 @@ typedef struct Payload
 	size_t stored_size;
 	size_t size;
 	bool compressed;
+	bool is_huffman; /* or else, if compressed, lz4 */
 } Payload;
 
 /* Returns room for "size" bytes. Fill it, and call payload_finish before any other write. */

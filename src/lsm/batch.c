@@ -17,11 +17,10 @@ batch_encode(const Tree *tree, const Entry *entries, int nentries, StringInfo ou
 
 	block_builder_init(&builder, BLOCK_FOR_LOG, tree->layout, entries[0].types, entries[0].natts,
 					   nentries);
-	for (int i = 0; i < nentries; i++)
-		block_builder_add(&builder, &entries[i], false);
+	block_builder_add_batch(&builder, entries, nentries);
 
 	appendBinaryStringInfo(out, (const char *) &size, sizeof(size));
-	size = block_builder_encode(&builder, out);
+	size = block_builder_encode(&builder, ENCODE_FAST, out);
 	memcpy(out->data + start, &size, sizeof(size));
 }
 
@@ -54,4 +53,22 @@ batch_read(const Tree *tree, const Stream *log, uint64 *offset)
 		report_damage_at(tree, log, *offset, "A batch of the commit log cannot be decoded.");
 	*offset += sizeof(size) + size;
 	return block;
+}
+
+Entry *
+batch_entries(EntryBlock *block)
+{
+	size_t natts = block->natts;
+	Entry *entries = palloc(block->nentries * sizeof(Entry));
+	Datum *values = palloc(block->nentries * natts * sizeof(Datum));
+	bool *nulls = palloc(block->nentries * natts);
+
+	for (int row = 0; row < block->nentries; row++)
+	{
+		entries[row].values = values + row * natts;
+		entries[row].nulls = nulls + row * natts;
+		block_get_header(block, row, &entries[row]);
+		block_get_values(block, row, entries[row].natts, &entries[row]);
+	}
+	return entries;
 }

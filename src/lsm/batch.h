@@ -15,4 +15,7 @@ extern void batch_encode(const Tree *tree, const Entry *entries, int nentries, S
 /* Decodes the batch at *offset into CurrentMemoryContext, and moves past it. NULL if stale. */
 extern EntryBlock *batch_read(const Tree *tree, const Stream *log, uint64 *offset);
 
+/* Allocates the entries of a batch that was read. They borrow from it. */
+extern Entry *batch_entries(EntryBlock *block);
+
 #endif

@@ -29,8 +29,7 @@
 typedef struct CachedList
 {
 	MemoryContext context;
-	uint64 file_id;
-	uint64 stream_id; /* 0 while it is being filled */
+	StreamName name; /* of stream 0 while it is being filled */
 	uint64 length;
 	DeletionList list;
 } CachedList;
@@ -41,14 +40,15 @@ static CachedList *
 cached_list(const Tree *tree, uint64 stream_id)
 {
 	CachedList *cached = &cache[(tree->file_id + tree->manifest_block) % CACHE_SLOTS];
+	StreamName name = stream_name(tree, stream_id);
 
 	if (cached->context == NULL)
 		cached->context =
 			AllocSetContextCreate(TopMemoryContext, "widecol deletions", ALLOCSET_SMALL_SIZES);
-	if (cached->file_id != tree->file_id || cached->stream_id != stream_id)
+	if (!stream_names_match(&cached->name, &name))
 	{
 		MemoryContextReset(cached->context);
-		*cached = (CachedList){cached->context, tree->file_id};
+		*cached = (CachedList){cached->context, name};
 	}
 	return cached;
 }
@@ -90,11 +90,11 @@ deletions_read(const Tree *tree, const Manifest *manifest)
 		return &cached->list;
 
 	caller = MemoryContextSwitchTo(cached->context);
-	cached->stream_id = 0;
+	cached->name.stream_id = 0;
 	if (catch_up(cached, tree, stream))
-		cached->stream_id = stream->id;
+		cached->name.stream_id = stream->id;
 	MemoryContextSwitchTo(caller);
-	return cached->stream_id != 0 ? &cached->list : NULL;
+	return cached->name.stream_id != 0 ? &cached->list : NULL;
 }
 
 const DeletionList *
@@ -255,7 +255,7 @@ deletions_rewrite(const Tree *tree, const Purge *done)
 
 	file_lock(tree->relation, tree->manifest_block, LOCK_APPEND);
 	manifest_read(tree->relation, tree->manifest_block, &manifest);
-	if (manifest.deletions.count > 0)
+	if (manifest.deletions.count > 0 || manifest.unfinished[OUTPUT_DELETIONS].id != 0)
 		rewrite_locked(tree, deletions_read_locked(tree, &manifest), done);
 	file_unlock(tree->relation, tree->manifest_block, LOCK_APPEND);
 }

@@ -52,14 +52,20 @@ fetch_bytes(const Tree *tree, const Stream *stream, PieceRef place, char *target
 	}
 }
 
+void
+fetch_check_piece(const Tree *tree, const Stream *stream, PieceRef place, const char *piece)
+{
+	if (!piece_is_intact(piece, place.size))
+		report_damage_at(tree, stream, place.offset,
+						 "Data that begins in this block fails its checksum.");
+}
+
 bool
 fetch_piece_into(const Tree *tree, const Stream *stream, PieceRef place, char *target)
 {
 	if (!fetch_bytes(tree, stream, place, target))
 		return false;
-	if (!piece_is_intact(target, place.size))
-		report_damage_at(tree, stream, place.offset,
-						 "Data that begins in this block fails its checksum.");
+	fetch_check_piece(tree, stream, place, target);
 	return true;
 }
 

@@ -16,7 +16,11 @@
 /* False if stale. */
 extern bool fetch_bytes(const Tree *tree, const Stream *stream, PieceRef place, char *target);
 
-/* The same, for a piece, whose checksum is tested. */
+/* Raises an error unless bytes that were fetched are an intact piece. */
+extern void fetch_check_piece(const Tree *tree, const Stream *stream, PieceRef place,
+							  const char *piece);
+
+/* As fetch_bytes, for a piece, whose checksum is tested. */
 extern bool fetch_piece_into(const Tree *tree, const Stream *stream, PieceRef place, char *target);
 
 /* NULL if stale. */

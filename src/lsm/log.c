@@ -43,6 +43,7 @@ log_append(const Tree *tree, Manifest *manifest, const Entry *entries, int nentr
 	const LogSegment *open = manifest_open_segment(manifest);
 	LogSegment segment = open ? *open : (LogSegment){0};
 	uint64 offset = segment.stream.length;
+	uint64 limit = log_segment_limit();
 	StringInfoData batch;
 
 	Assert(log_has_room(manifest));
@@ -53,11 +54,11 @@ log_append(const Tree *tree, Manifest *manifest, const Entry *entries, int nentr
 
 	/* The new length in the manifest is what makes the batch part of the log. */
 	stream_append(tree->relation, &segment.stream, batch.data, batch.len);
-	if (segment.memtable_bytes >= log_segment_limit())
+	if (segment.memtable_bytes >= limit)
 		seal(&segment);
 	manifest_commit_append(tree, &segment, nentries);
 
-	memtable_add_batch(tree, &segment.stream, offset, entries, nentries);
+	memtable_add_batch(tree, &segment, offset, limit, entries, nentries);
 	return segment.sealed;
 }
 

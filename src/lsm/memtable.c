@@ -9,19 +9,15 @@
 #include "utils/rel.h"
 
 #include "lsm/batch.h"
+#include "lsm/key_set.h"
 #include "lsm/manifest.h"
 #include "lsm/memtable.h"
 #include "lsm/skiplist.h"
 #include "mvcc/visibility.h"
 
-static MemtableTag
-tag_of(const Tree *tree, const Stream *log)
-{
-	return (MemtableTag){.file = tree->relation->rd_locator,
-						 .backend = tree->relation->rd_backend,
-						 .file_id = tree->file_id,
-						 .stream_id = log->id};
-}
+/* A load is batches of at least this size, in a segment that is this part full and still unread. */
+#define LOAD_BATCH_ENTRIES 16
+#define LOAD_SEGMENT_SHARE 32
 
 static bool
 is_lock_on(const MemtableNode *node, const Position *chain)
@@ -70,46 +66,36 @@ add_entries(Memtable *memtable, const Entry *entries, int nentries)
 	return true;
 }
 
-/* Adds a batch if the memtable has come exactly that far. Returns how far it has then come. */
+/* Adds a batch if the skip list has come exactly that far, and as memory allows. */
+static void
+add_if_next(Memtable *memtable, uint64 offset, uint64 end, const Entry *entries, int nentries)
+{
+	MemtableContents *contents = &memtable->contents;
+
+	if (contents->log_offset == offset && add_entries(memtable, entries, nentries))
+	{
+		contents->log_offset = end;
+		contents->batch_entries = 0;
+	}
+}
+
+/* The same, waiting for memory. Returns how far the skip list has then come. */
 static uint64
-offer_batch(const MemtableTag *tag, uint64 offset, uint64 end, const Entry *entries, int nentries)
+offer_batch(const StreamName *tag, uint64 offset, uint64 end, const Entry *entries, int nentries)
 {
 	for (;;)
 	{
 		Memtable *memtable = pool_find_or_create(tag);
-		MemtableContents *contents = &memtable->contents;
 		uint64 reached;
 
-		if (contents->log_offset == offset && add_entries(memtable, entries, nentries))
-		{
-			contents->log_offset = end;
-			contents->batch_entries = 0;
-		}
-		reached = contents->log_offset;
+		add_if_next(memtable, offset, end, entries, nentries);
+		reached = memtable->contents.log_offset;
 		memtable_close(memtable);
 
 		if (reached != offset)
 			return reached;
 		pool_wait();
 	}
-}
-
-static Entry *
-entries_of(EntryBlock *block)
-{
-	size_t natts = block->natts;
-	Entry *entries = palloc(block->nentries * sizeof(Entry));
-	Datum *values = palloc(block->nentries * natts * sizeof(Datum));
-	bool *nulls = palloc(block->nentries * natts);
-
-	for (int row = 0; row < block->nentries; row++)
-	{
-		entries[row].values = values + row * natts;
-		entries[row].nulls = nulls + row * natts;
-		block_get_header(block, row, &entries[row]);
-		block_get_values(block, row, entries[row].natts, &entries[row]);
-	}
-	return entries;
 }
 
 /* False if stale. */
@@ -119,7 +105,7 @@ catch_up(const Tree *tree, const Stream *log, uint64 offset)
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "widecol replay", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	MemtableTag tag = tag_of(tree, log);
+	StreamName tag = stream_name(tree, log->id);
 
 	while (offset < log->length)
 	{
@@ -128,7 +114,7 @@ catch_up(const Tree *tree, const Stream *log, uint64 offset)
 
 		if (block == NULL)
 			break;
-		offset = offer_batch(&tag, offset, end, entries_of(block), block->nentries);
+		offset = offer_batch(&tag, offset, end, batch_entries(block), block->nentries);
 		MemoryContextReset(scratch);
 	}
 	MemoryContextSwitchTo(caller);
@@ -148,7 +134,7 @@ segment_was_flushed(const Tree *tree, const Stream *log)
 Memtable *
 memtable_open(const Tree *tree, const Stream *log)
 {
-	MemtableTag tag = tag_of(tree, log);
+	StreamName tag = stream_name(tree, log->id);
 
 	Assert(log->length > 0);
 	for (;;)
@@ -156,6 +142,8 @@ memtable_open(const Tree *tree, const Stream *log)
 		Memtable *memtable = pool_find(&tag, LW_SHARED);
 		uint64 reached = memtable ? memtable->contents.log_offset : 0;
 
+		if (memtable != NULL && !memtable->contents.was_read)
+			memtable->contents.was_read = true;
 		if (reached >= log->length)
 			return memtable;
 		if (memtable != NULL)
@@ -174,19 +162,83 @@ memtable_close(Memtable *memtable)
 	LWLockRelease(&memtable->lock);
 }
 
-void
-memtable_add_batch(const Tree *tree, const Stream *log, uint64 offset, const Entry *entries,
-				   int nentries)
+Memtable *
+memtable_open_for_keys(const Tree *tree, const Stream *log)
 {
-	MemtableTag tag = tag_of(tree, log);
+	StreamName tag = stream_name(tree, log->id);
+	Memtable *memtable = pool_find(&tag, LW_SHARED);
 
-	offer_batch(&tag, offset, log->length, entries, nentries);
+	if (memtable != NULL)
+	{
+		if (Max(memtable->contents.log_offset, memtable->contents.keys.log_offset) >= log->length)
+			return memtable;
+		memtable_close(memtable);
+	}
+	return memtable_open(tree, log);
+}
+
+bool
+memtable_is_current(const Tree *tree, const Stream *log)
+{
+	StreamName tag = stream_name(tree, log->id);
+	Memtable *memtable = pool_find(&tag, LW_SHARED);
+	bool current = memtable != NULL && memtable->contents.log_offset >= log->length;
+
+	if (memtable != NULL)
+		memtable_close(memtable);
+	return current;
+}
+
+static bool
+looks_like_load(const MemtableContents *contents, const LogSegment *segment, uint64 limit,
+				int nentries)
+{
+	return !contents->was_read && contents->keys.nslots == 0 && nentries >= LOAD_BATCH_ENTRIES &&
+		   segment->memtable_bytes >= limit / LOAD_SEGMENT_SHARE && !segment->sealed;
+}
+
+void
+memtable_add_batch(const Tree *tree, const LogSegment *segment, uint64 offset, uint64 limit,
+				   const Entry *entries, int nentries)
+{
+	StreamName tag = stream_name(tree, segment->stream.id);
+	Memtable *memtable = pool_find_or_create(&tag);
+	MemtableContents *contents = &memtable->contents;
+	bool is_current = contents->log_offset == offset;
+	bool has_keys;
+
+	if (is_current && looks_like_load(contents, segment, limit, nentries) &&
+		!key_set_create(memtable, segment->nentries * limit / segment->memtable_bytes))
+		contents->was_read = true;
+
+	/* Once a reader has caught the skip list up, writers keep it so. */
+	has_keys = contents->keys.nslots > 0 && contents->keys.log_offset == offset;
+	if (has_keys && !(is_current && contents->was_read))
+	{
+		if (key_set_add(memtable, entries, nentries))
+			contents->keys.log_offset = segment->stream.length;
+	}
+	else
+		add_if_next(memtable, offset, segment->stream.length, entries, nentries);
+	memtable_close(memtable);
+}
+
+uint64
+memtable_bytes(const Tree *tree, const Stream *log)
+{
+	StreamName tag = stream_name(tree, log->id);
+	Memtable *memtable = pool_find(&tag, LW_SHARED);
+	uint64 bytes = memtable ? (uint64) memtable->nchunks * POOL_CHUNK_BYTES : 0;
+
+	if (memtable != NULL)
+		memtable_close(memtable);
+	return bytes;
 }
 
 void
 memtable_discard(const Tree *tree, const Stream *log)
 {
-	MemtableTag tag = tag_of(tree, log);
+	StreamName tag = stream_name(tree, log->id);
 
 	pool_discard(&tag);
 }

@@ -19,7 +19,7 @@
 
 typedef struct DirectoryEntry
 {
-	MemtableTag tag;
+	StreamName tag;
 	Memtable *memtable;
 } DirectoryEntry;
 
@@ -89,7 +89,7 @@ pool_initialize(void)
 static void
 pool_attach(void)
 {
-	HASHCTL control = {.keysize = sizeof(MemtableTag), .entrysize = sizeof(DirectoryEntry)};
+	HASHCTL control = {.keysize = sizeof(StreamName), .entrysize = sizeof(DirectoryEntry)};
 	int count = chunk_count();
 	bool found;
 
@@ -118,7 +118,7 @@ free_memtable(Memtable *memtable)
 {
 	LWLockAcquire(&pool->lock, LW_EXCLUSIVE);
 	hash_search(directory, &memtable->tag, HASH_REMOVE, NULL);
-	memset(&memtable->tag, 0, sizeof(MemtableTag));
+	memset(&memtable->tag, 0, sizeof(StreamName));
 	while (memtable->newest_chunk != NONE)
 	{
 		int chunk = memtable->newest_chunk;
@@ -166,7 +166,7 @@ evict_one(const Memtable *keep)
 }
 
 Memtable *
-pool_find(const MemtableTag *tag, LWLockMode mode)
+pool_find(const StreamName *tag, LWLockMode mode)
 {
 	for (;;)
 	{
@@ -181,7 +181,7 @@ pool_find(const MemtableTag *tag, LWLockMode mode)
 			return NULL;
 
 		LWLockAcquire(&memtable->lock, mode);
-		if (memcmp(&memtable->tag, tag, sizeof(MemtableTag)) == 0)
+		if (stream_names_match(&memtable->tag, tag))
 		{
 			memtable->last_used = pool->clock;
 			return memtable;
@@ -192,7 +192,7 @@ pool_find(const MemtableTag *tag, LWLockMode mode)
 
 /* NULL if the tag has a memtable after all, or if no slot is free. */
 static Memtable *
-create_memtable(const MemtableTag *tag)
+create_memtable(const StreamName *tag)
 {
 	Memtable *memtable = NULL;
 
@@ -216,7 +216,7 @@ create_memtable(const MemtableTag *tag)
 }
 
 Memtable *
-pool_find_or_create(const MemtableTag *tag)
+pool_find_or_create(const StreamName *tag)
 {
 	for (;;)
 	{
@@ -304,7 +304,7 @@ pool_wait(void)
 }
 
 void
-pool_discard(const MemtableTag *tag)
+pool_discard(const StreamName *tag)
 {
 	Memtable *memtable = pool_find(tag, LW_EXCLUSIVE);
 
@@ -317,7 +317,7 @@ pool_discard_database(Oid database)
 {
 	for (const Memtable *slot = slots; slot < slots + chunk_count(); slot++)
 	{
-		MemtableTag tag = slot->tag;
+		StreamName tag = slot->tag;
 
 		if (locator_database(tag.file) == database)
 			pool_discard(&tag);

@@ -10,9 +10,9 @@
 
 #include "storage/lwlock.h"
 
-#include "base/compat.h"
 #include "base/shmem.h"
 #include "format/clustering_bounds.h"
+#include "lsm/tree.h"
 
 #define POOL_CHUNK_BYTES 32768
 #define MAX_NODE_HEIGHT 12
@@ -20,13 +20,14 @@
 /* An address in the pool, in units of 8 bytes. 0 is no address. */
 typedef uint32 PoolRef;
 
-typedef struct MemtableTag
+/* A hash table of the keys' hashes: see key_set.h. */
+typedef struct KeySet
 {
-	RelFileLocator file;
-	int backend; /* of a temporary table */
-	uint64 file_id;
-	uint64 stream_id;
-} MemtableTag;
+	uint64 log_offset; /* it holds the batches before this */
+	uint32 nslots;     /* 0 if there is none */
+	uint32 count;
+	PoolRef chunks; /* an array of the chunks that hold the slots */
+} KeySet;
 
 /* All zero in a new memtable, but for the bounds. */
 typedef struct MemtableContents
@@ -35,8 +36,11 @@ typedef struct MemtableContents
 	uint64 log_offset;
 	int batch_entries;
 
+	bool was_read; /* may be set under a shared lock */
+	KeySet keys;
+	ClusteringBounds bounds; /* of the nodes and the keys */
+
 	uint32 nnodes;
-	ClusteringBounds bounds;
 	PoolRef fingers;
 	PoolRef head[MAX_NODE_HEIGHT];
 } MemtableContents;
@@ -47,7 +51,7 @@ typedef struct Memtable
 	MemtableContents contents;
 
 	/* Private to the pool. */
-	MemtableTag tag; /* zero while the slot is free */
+	StreamName tag; /* zero while the slot is free */
 	int next_free;
 	int newest_chunk;
 	int nchunks;
@@ -66,16 +70,16 @@ pool_address(PoolRef ref)
 }
 
 /* Returns the memtable locked, or NULL if the pool does not have it. */
-extern Memtable *pool_find(const MemtableTag *tag, LWLockMode mode);
+extern Memtable *pool_find(const StreamName *tag, LWLockMode mode);
 
 /* Returns the memtable, perhaps a new one, locked exclusively. The caller holds no other. */
-extern Memtable *pool_find_or_create(const MemtableTag *tag);
+extern Memtable *pool_find_or_create(const StreamName *tag);
 
 /* Up to a chunk. Returns 0 if there is no memory now: unlock the memtable, and pool_wait. */
 extern PoolRef pool_allocate(Memtable *memtable, size_t size);
 extern void pool_wait(void);
 
-extern void pool_discard(const MemtableTag *tag);
+extern void pool_discard(const StreamName *tag);
 extern void pool_discard_database(Oid database);
 
 /* The size at which to seal a memtable so that all those being written fit in the pool. */

@@ -7,11 +7,14 @@
 #include "lsm/batch.h"
 #include "lsm/memtable.h"
 #include "lsm/skiplist.h"
+#include "lsm/sorted_log.h"
 #include "lsm/source.h"
 
 /* Most reads want a few rows, so blocks start small and grow. */
 #define FIRST_BLOCK_ENTRIES 12
 #define LARGEST_BLOCK_ENTRIES 384
+
+#define PREFETCH_DISTANCE 12
 
 typedef struct MemtableSource
 {
@@ -21,6 +24,11 @@ typedef struct MemtableSource
 	bool values_loaded;
 	StringInfoData resume; /* the position of the last node copied */
 	MemtableNode **nodes;  /* the block's, in its order */
+
+	/* For a flush that sorts the log itself: the nodes not yet read. */
+	MemtableNode **sorted;
+	uint32 nsorted;
+	const Position *last_sorted;
 } MemtableSource;
 
 static Vector
@@ -151,6 +159,38 @@ memtable_source_next(Source *base)
 	return read_from(source, &(KeyCut){resume->data, resume->length, !base->query->backward});
 }
 
+static SourceResult
+sorted_source_next(Source *base)
+{
+	MemtableSource *source = (MemtableSource *) base;
+	MemtableNode **nodes = source->sorted;
+	MemoryContext caller;
+	int count = 0;
+
+	source_drop_block(base);
+	source->values_loaded = false;
+	while (count < LARGEST_BLOCK_ENTRIES && (uint32) count < source->nsorted &&
+		   (count == 0 || !nodes[count - 1]->in_log))
+	{
+		if ((uint32) count + PREFETCH_DISTANCE < source->nsorted)
+			node_prefetch(nodes[count + PREFETCH_DISTANCE]);
+		count++;
+	}
+	if (count == 0)
+		return SOURCE_END;
+
+	caller = MemoryContextSwitchTo(base->block_context);
+	base->block = block_of_nodes(
+		nodes, count,
+		source->last_sorted && positions_share_chain(source->last_sorted, node_position(nodes[0])));
+	MemoryContextSwitchTo(caller);
+	source->nodes = nodes;
+	source->sorted += count;
+	source->nsorted -= count;
+	source->last_sorted = node_position(nodes[count - 1]);
+	return SOURCE_READY;
+}
+
 static bool
 read_values_from_log(Source *base, const MemtableNode *node, Vector *vectors, int row)
 {
@@ -217,4 +257,23 @@ memtable_source_create(SourceQuery *query, const LogSegment *segment)
 	initStringInfo(&((MemtableSource *) source)->resume);
 	MemoryContextSwitchTo(caller);
 	return source;
+}
+
+Source *
+flush_source_create(SourceQuery *query, const LogSegment *segment)
+{
+	static const SourceMethods methods = {sorted_source_next, sorted_source_next,
+										  memtable_source_load};
+	MemtableSource *source = (MemtableSource *) memtable_source_create(query, segment);
+	MemoryContext caller;
+
+	if (memtable_is_current(&query->tree, &segment->stream))
+		return &source->base;
+
+	caller = MemoryContextSwitchTo(source->base.context);
+	source->sorted = sorted_log_read(&query->tree, segment);
+	source->nsorted = segment->nentries;
+	source->base.methods = &methods;
+	MemoryContextSwitchTo(caller);
+	return &source->base;
 }

@@ -71,16 +71,9 @@ static int
 count_preceding(const Merge *merge, EntryBlock *block, int row, int least, int most,
 				const KeyCut *cut)
 {
-	while (least < most)
-	{
-		int middle = (least + most) / 2;
-
-		if (precedes(merge, block, row + middle * step_of(merge), cut))
-			least = middle + 1;
-		else
-			most = middle;
-	}
-	return least;
+	if (merge->query.backward)
+		return most - block_count_below(block, row - most + 1, row - least + 1, cut);
+	return least + block_count_below(block, row + least, row + most, cut);
 }
 
 static int
@@ -150,8 +143,12 @@ activate(Merge *merge, const LogSegment *segment, const Run *run, int age)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(merge->context);
 
-		source = segment ? memtable_source_create(&merge->query, segment)
-						 : run_source_create(&merge->query, run);
+		if (segment == NULL)
+			source = run_source_create(&merge->query, run);
+		else if (merge->fixed != NULL)
+			source = flush_source_create(&merge->query, segment);
+		else
+			source = memtable_source_create(&merge->query, segment);
 		merge->sources[merge->nsources++] = source;
 		MemoryContextSwitchTo(caller);
 	}

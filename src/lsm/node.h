@@ -37,6 +37,15 @@ node_position(const MemtableNode *node)
 	return (Position *) (node->next + node->height);
 }
 
+/* Enough for a typical row. */
+static inline void
+node_prefetch(const MemtableNode *node)
+{
+	__builtin_prefetch(node);
+	__builtin_prefetch((const char *) node + 64);
+	__builtin_prefetch((const char *) node + 127);
+}
+
 /* The bytes that an entry's values take in a node, if they fit. */
 extern size_t node_values_size(const Entry *entry);
 

@@ -4,12 +4,29 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-
+#include "lsm/key_set.h"
 #include "lsm/memtable.h"
 #include "lsm/presence.h"
+#include "lsm/run_filter.h"
 #include "lsm/skiplist.h"
 #include "lsm/source.h"
+
+/* Fewer keys than this are left to the caller's own search, once a Bloom filter lets them by. */
+#define LEAST_BATCH 8
+
+typedef struct Check
+{
+	const Entry *entries;
+	int nentries;
+	bool *suspect;
+	ClusteringBounds *bounds;
+	ClusteringBounds all_bounds;
+
+	/* The entries to look for in one source. */
+	int *sought;
+	int nsought;
+	bool is_stale;
+} Check;
 
 static KeySlice
 key_slice(const Entry *entry)
@@ -17,70 +34,120 @@ key_slice(const Entry *entry)
 	return position_slice(entry->position, position_key_length(entry->position));
 }
 
-static void
-check_memtable(const Memtable *memtable, const Entry *entries, const ClusteringBounds *bounds,
-			   int nentries, bool *suspect)
+/* False if there are none. */
+static bool
+choose_sought(Check *check, const ClusteringBounds *source)
 {
-	KeyCut *cuts = palloc(nentries * sizeof(KeyCut));
-	MemtableNode **below = palloc(nentries * sizeof(MemtableNode *));
-	int *sought = palloc(nentries * sizeof(int));
-	int count = 0;
+	check->nsought = 0;
+	if (!clustering_bounds_overlap(source, &check->all_bounds))
+		return false;
+	for (int i = 0; i < check->nentries; i++)
+		if (!check->suspect[i] && clustering_bounds_overlap(source, &check->bounds[i]))
+			check->sought[check->nsought++] = i;
+	return check->nsought > 0;
+}
 
-	for (int i = 0; i < nentries; i++)
-	{
-		if (suspect[i] || !clustering_bounds_overlap(&memtable->contents.bounds, &bounds[i]))
-			continue;
-		cuts[count] = key_slice(&entries[i]).low;
-		sought[count++] = i;
-	}
+static void
+check_skiplist(Check *check, const Memtable *memtable)
+{
+	KeyCut *cuts = palloc(check->nsought * sizeof(KeyCut));
+	MemtableNode **below = palloc(check->nsought * sizeof(MemtableNode *));
 
-	skiplist_last_below_each(memtable, cuts, count, below);
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < check->nsought; i++)
+		cuts[i] = key_slice(&check->entries[check->sought[i]]).low;
+	skiplist_last_below_each(memtable, cuts, check->nsought, below);
+	for (int i = 0; i < check->nsought; i++)
 	{
 		const MemtableNode *node = skiplist_next(memtable, below[i]);
+		int entry = check->sought[i];
 
-		suspect[sought[i]] =
-			node != NULL && positions_share_key(node_position(node), entries[sought[i]].position);
+		check->suspect[entry] = node != NULL && positions_share_key(node_position(node),
+																	check->entries[entry].position);
+	}
+}
+
+static void
+check_key_set(Check *check, const Memtable *memtable)
+{
+	uint64 *hashes = palloc(check->nsought * sizeof(uint64));
+
+	for (int i = 0; i < check->nsought; i++)
+	{
+		hashes[i] = position_key_hash(check->entries[check->sought[i]].position);
+		key_set_prefetch(memtable, hashes[i]);
+	}
+	for (int i = 0; i < check->nsought; i++)
+		check->suspect[check->sought[i]] = key_set_may_hold(memtable, hashes[i]);
+}
+
+static void
+check_segment(Check *check, const Tree *tree, const Stream *log)
+{
+	Memtable *memtable = memtable_open_for_keys(tree, log);
+
+	if (memtable == NULL)
+	{
+		check->is_stale = true;
+		return;
+	}
+	if (choose_sought(check, &memtable->contents.bounds))
+	{
+		if (memtable->contents.keys.log_offset >= log->length)
+			check_key_set(check, memtable);
+		else
+			check_skiplist(check, memtable);
+	}
+	memtable_close(memtable);
+}
+
+static void
+check_run(Check *check, const Tree *tree, const Run *run)
+{
+	if (!choose_sought(check, &run->bounds))
+		return;
+	if (check->nentries >= LEAST_BATCH)
+	{
+		run_filter_check(tree, run, check->entries, check->sought, check->nsought, check->suspect);
+		return;
+	}
+	for (int i = 0; i < check->nsought; i++)
+	{
+		KeySlice slice = key_slice(&check->entries[check->sought[i]]);
+
+		check->suspect[check->sought[i]] = run_may_hold(tree, run, &slice);
 	}
 }
 
 void
-presence_check(const Tree *tree, const Manifest *manifest, const Entry *entries, int nentries,
+presence_check(const Tree *tree, Manifest *manifest, const Entry *entries, int nentries,
 			   bool *suspect)
 {
-	ClusteringBounds *bounds = palloc(nentries * sizeof(ClusteringBounds));
+	Check check = {entries,
+				   nentries,
+				   memset(suspect, false, nentries),
+				   palloc(nentries * sizeof(ClusteringBounds)),
+				   EMPTY_CLUSTERING_BOUNDS,
+				   palloc(nentries * sizeof(int))};
 
 	for (int i = 0; i < nentries; i++)
 	{
 		KeySlice slice = key_slice(&entries[i]);
 
-		bounds[i] = clustering_bounds_of_slice(&slice);
-		suspect[i] = false;
+		check.bounds[i] = clustering_bounds_of_slice(&slice);
+		clustering_bounds_widen(&check.all_bounds, &check.bounds[i]);
 	}
 
-	for (int s = 0; s < manifest->nsegments; s++)
+	/* A segment that has just been flushed is a run in the next manifest. */
+	do
 	{
-		Memtable *memtable;
+		if (check.is_stale)
+			manifest_read(tree->relation, tree->manifest_block, manifest);
+		check.is_stale = false;
+		for (int s = 0; s < manifest->nsegments && !check.is_stale; s++)
+			if (manifest->segments[s].nentries > 0)
+				check_segment(&check, tree, &manifest->segments[s].stream);
+	} while (check.is_stale);
 
-		if (manifest->segments[s].nentries == 0)
-			continue;
-		memtable = memtable_open(tree, &manifest->segments[s].stream);
-		if (memtable == NULL)
-		{
-			/* It has just become a run, which this manifest does not list. */
-			memset(suspect, true, nentries);
-			return;
-		}
-		check_memtable(memtable, entries, bounds, nentries, suspect);
-		memtable_close(memtable);
-	}
-
-	for (const Run *run = manifest->runs; run < manifest->runs + manifest->nruns; run++)
-		for (int i = 0; i < nentries; i++)
-			if (!suspect[i] && clustering_bounds_overlap(&run->bounds, &bounds[i]))
-			{
-				KeySlice slice = key_slice(&entries[i]);
-
-				suspect[i] = run_may_hold(tree, run, &slice);
-			}
+	for (int r = 0; r < manifest->nruns; r++)
+		check_run(&check, tree, &manifest->runs[r]);
 }

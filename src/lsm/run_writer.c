@@ -21,6 +21,12 @@
 /* An index is read by key alone, and all of its columns are decoded at each seek. */
 #define INDEX_BLOCK_VALUE_BYTES ((size_t) 3 * 1024)
 
+/* Partitions of this size are read many rows at a time, which repays slower decoding. */
+#define SLICED_PARTITION_ROWS 4
+
+/* No more of one run than this is encoded for speed. */
+#define MOST_HASTY_BYTES ((uint64) 32 * 1024 * 1024)
+
 #define WRITE_PAGES 24
 
 struct RunWriter
@@ -38,6 +44,8 @@ struct RunWriter
 	IndexBuilder index;
 	BloomBuilder bloom;
 	uint64 last_hash;
+	int nfrozen;               /* of the block's entries */
+	uint64 earlier_partitions; /* those that began before this block */
 };
 
 static void
@@ -91,6 +99,20 @@ run_writer_create(const Tree *tree, Output output, uint64 expected_length, uint6
 	return writer;
 }
 
+/* What is not frozen will be written again, by the next compaction or VACUUM. */
+static EncodeEffort
+choose_effort(const RunWriter *writer)
+{
+	uint64 partitions = writer->bloom.npartitions - writer->earlier_partitions;
+	int nentries = writer->block.nentries;
+
+	if (writer->nfrozen < nentries / 2 && writer->run.stream.length < MOST_HASTY_BYTES)
+		return ENCODE_FAST;
+	if (writer->tree.relation->rd_index || partitions * SLICED_PARTITION_ROWS > (uint64) nentries)
+		return ENCODE_SMALL;
+	return ENCODE_SMALLEST;
+}
+
 /* Runs in the block's context, and resets it. */
 static void
 write_block(RunWriter *writer)
@@ -101,7 +123,9 @@ write_block(RunWriter *writer)
 
 	writer->run.nentries += writer->block.nentries;
 	initStringInfo(&bytes);
-	item.child.size = block_builder_encode(&writer->block, &bytes);
+	item.child.size = block_builder_encode(&writer->block, choose_effort(writer), &bytes);
+	writer->earlier_partitions = writer->bloom.npartitions;
+	writer->nfrozen = 0;
 	item.child.offset = append_bytes(writer, bytes.data, bytes.len).offset;
 	index_builder_add(&writer->index, item);
 	MemoryContextReset(writer->block_context);
@@ -119,6 +143,7 @@ run_writer_add(RunWriter *writer, const Entry *entry, bool continues)
 	if (writer->block.nentries == 0)
 		position_save(&writer->block_first, entry->position);
 	block_builder_add(&writer->block, entry, continues);
+	writer->nfrozen += !TransactionIdIsValid(entry->xid);
 	MemoryContextSwitchTo(caller);
 
 	clustering_bounds_add(&writer->run.bounds, entry->position);

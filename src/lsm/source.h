@@ -56,6 +56,10 @@ struct Source
 };
 
 extern Source *memtable_source_create(SourceQuery *query, const LogSegment *segment);
+
+/* For reading all of a sealed segment, once and forward, under LOCK_FLUSH. */
+extern Source *flush_source_create(SourceQuery *query, const LogSegment *segment);
+
 extern Source *run_source_create(SourceQuery *query, const Run *run);
 
 /* Whether a run may have entries in a slice, by its bounds and its Bloom filter. */

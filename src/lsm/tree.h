@@ -10,6 +10,7 @@
 #include "storage/block.h"
 #include "utils/relcache.h"
 
+#include "base/compat.h"
 #include "format/entry.h"
 
 typedef struct Tree
@@ -19,6 +20,29 @@ typedef struct Tree
 	const KeyLayout *layout;
 	BlockNumber manifest_block;
 } Tree;
+
+/* Tells a stream from all others. A copy of a file has the same file id, and TRUNCATE the same
+ * file. */
+typedef struct StreamName
+{
+	RelFileLocator file;
+	int backend; /* of a temporary table */
+	uint64 file_id;
+	uint64 stream_id;
+} StreamName;
+
+static inline StreamName
+stream_name(const Tree *tree, uint64 stream_id)
+{
+	return (StreamName){tree->relation->rd_locator, tree->relation->rd_backend, tree->file_id,
+						stream_id};
+}
+
+static inline bool
+stream_names_match(const StreamName *a, const StreamName *b)
+{
+	return memcmp(a, b, sizeof(StreamName)) == 0;
+}
 
 /* Some of a table's attribute numbers. */
 typedef struct ColumnSet

@@ -59,7 +59,7 @@ did_commit(Viewpoint *viewpoint, TransactionId xid)
 		return TransactionIdDidCommit(xid);
 
 	LWLockAcquire(XactTruncationLock, LW_SHARED);
-	viewpoint->outdated = TransactionIdPrecedes(xid, TransamVariables->oldestClogXid);
+	viewpoint->outdated |= TransactionIdPrecedes(xid, TransamVariables->oldestClogXid);
 	committed = !viewpoint->outdated && TransactionIdDidCommit(xid);
 	LWLockRelease(XactTruncationLock);
 	return committed;

@@ -49,7 +49,8 @@ typedef struct Viewpoint
 
 	/*
 	 * Set, with a verdict of "not seen", for a transaction that the commit log has forgotten. The
-	 * entry was read from a run that VACUUM has since replaced, and must be read again.
+	 * entry was read from a run that VACUUM has since replaced, and must be read again. The flag
+	 * stays set, and no verdict counts, until the reader clears it.
 	 */
 	bool outdated;
 

@@ -264,8 +264,9 @@ execute_consider_deleting(const QueryDesc *query)
 {
 	const ModifyTableState *modify = (const ModifyTableState *) query->planstate;
 
-	if (query->operation == CMD_DELETE && IsA(modify, ModifyTableState) &&
-		modify->operation == CMD_DELETE &&
+	/* A foreign key's cascade must check each row against its transaction's own snapshot. */
+	if (query->operation == CMD_DELETE && query->crosscheck_snapshot == InvalidSnapshot &&
+		IsA(modify, ModifyTableState) && modify->operation == CMD_DELETE &&
 		((const ModifyTable *) modify->ps.plan)->returningLists == NIL &&
 		((const ModifyTable *) modify->ps.plan)->rowMarks == NIL &&
 		modify->mt_transition_capture == NULL)

@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "common/hashfn.h"
 #include "pgstat.h"
 #include "port/pg_bitutils.h"
 #include "storage/lmgr.h"
@@ -120,7 +119,7 @@ find_repeated_keys(const InsertBatch *batch)
 	for (int i = 0; i < batch->count; i++)
 	{
 		const Position *position = batch->entries[i].position;
-		uint32 slot = hash_bytes((const uint8 *) position->data, position_key_length(position));
+		uint32 slot = (uint32) position_key_hash(position);
 
 		while (table[slot & mask] != NO_ENTRY &&
 			   !positions_share_key(batch->entries[table[slot & mask]].position, position))
@@ -150,7 +149,7 @@ rise_above_deletions(const RangeAppend *append, const InsertBatch *batch)
 
 /* Sets the positions and duplicate flags, unless it returns a transaction to wait for first. */
 static TransactionId
-place_entries(const RangeAppend *append, const InsertBatch *batch, const int *earlier)
+place_entries(RangeAppend *append, const InsertBatch *batch, const int *earlier)
 {
 	WideTable *table = append->table;
 	bool unique = OidIsValid(table->unique_index);

@@ -11,6 +11,8 @@
 #include "access/xact.h"
 #include "pgstat.h"
 
+#include "lsm/log.h"
+#include "lsm/node.h"
 #include "lsm/sweep.h"
 #include "mvcc/predicate.h"
 #include "table/append.h"
@@ -105,13 +107,18 @@ write_range_tombstone(RangeAppend *append, const Survey *survey, const KeySlice 
 	append_deletion(append, deletion);
 }
 
-static void
-write_tombstones(RangeAppend *append, const Survey *survey, const KeySlice *slice, CommandId cid)
+/* NULL if they would not make one batch of the log. */
+static Entry *
+gather_tombstones(RangeAppend *append, const Survey *survey, const KeySlice *slice, CommandId cid)
 {
-	Entry *tombstones = palloc(survey->rows * sizeof(Entry));
 	Reader *reader = survey->reader;
+	Entry *tombstones;
+	size_t bytes = 0;
 	int count = 0;
 
+	if (survey->rows > MAX_BLOCK_ENTRIES)
+		return NULL;
+	tombstones = palloc(survey->rows * sizeof(Entry));
 	reader_seek(reader, &append->tree, slice, false);
 	for (; count < (int) survey->rows && reader_next(reader); count++)
 	{
@@ -125,28 +132,32 @@ write_tombstones(RangeAppend *append, const Survey *survey, const KeySlice *slic
 		entry->cid = cid;
 		position_set_version(entry->position, position_tiebreaker(entry->position),
 							 survey->generation);
+		bytes += node_values_size(entry);
+		if (bytes > BATCH_VALUE_BYTES)
+			return NULL;
 	}
-	if (count < (int) survey->rows)
-		elog(ERROR, "rows of \"%s\" vanished while they were being deleted",
-			 RelationGetRelationName(append->table->relation));
-	append_finish(append, tombstones, count);
+	return count == (int) survey->rows ? tombstones : NULL;
 }
 
 static bool
 delete_locked(RangeAppend *append, Survey *survey, const KeySlice *slice, CommandId cid)
 {
 	bool clear = survey_slice(survey, &append->tree, slice);
+	const Entry *tombstones = NULL;
 
 	if (clear && deletions_have_room(&append->manifest, survey->rows))
-		write_range_tombstone(append, survey, slice, cid);
-	else if (clear && survey->rows > 0 && survey->rows <= MAX_BLOCK_ENTRIES)
-		write_tombstones(append, survey, slice, cid);
-	else
 	{
-		append_cancel(append);
-		return clear && survey->rows == 0;
+		write_range_tombstone(append, survey, slice, cid);
+		return true;
 	}
-	return true;
+
+	if (clear && survey->rows > 0)
+		tombstones = gather_tombstones(append, survey, slice, cid);
+	if (tombstones != NULL)
+		append_finish(append, tombstones, (int) survey->rows);
+	else
+		append_cancel(append);
+	return tombstones != NULL || (clear && survey->rows == 0);
 }
 
 bool

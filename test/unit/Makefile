@@ -16,7 +16,7 @@ UNIT_LIBS := -L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir
 	-Wl,-rpath,$(shell $(PG_CONFIG) --libdir) -lpgcommon -lpgport -llz4 -lm
 
 COLUMN_SOURCES = $(patsubst %,$(SRC)/format/%.c, \
-	bitpack byte_strings column floats frame integers_decode integers_encode payload)
+	bitpack byte_strings column floats frame huffman integers_decode integers_encode payload)
 
 .PHONY: check clean
 

@@ -444,7 +444,7 @@ test_random_columns(const char *name, void (*generate)(Column *), long first_see
 		column.nrows = one_in(4) ? MAX_CHUNK_ROWS : random_magnitude(10);
 		generate(&column);
 		add_patterns(&column);
-		for (int effort = ENCODE_FAST; passed && effort <= ENCODE_SMALL; effort++)
+		for (int effort = ENCODE_FAST; passed && effort <= ENCODE_SMALLEST; effort++)
 		{
 			StringInfoData chunk = encode(&column, effort);
 			bool exact = reads_back(&column, chunk);

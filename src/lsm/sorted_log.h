@@ -1,0 +1,14 @@
+/*
+ * sorted_log.h
+ *	  Sorts a whole log segment in private memory, for a flush that has no skip list to read.
+ */
+#ifndef WIDECOL_SORTED_LOG_H
+#define WIDECOL_SORTED_LOG_H
+
+#include "lsm/manifest.h"
+#include "lsm/node.h"
+
+/* The segment's entries, in order, in CurrentMemoryContext. The caller holds LOCK_FLUSH. */
+extern MemtableNode **sorted_log_read(const Tree *tree, const LogSegment *segment);
+
+#endif
