@@ -22,9 +22,9 @@
  * Once the list is this long, it takes only a tombstone that is large for the range. Enough of
  * those make a full compaction due, which empties the list before it is full.
  */
-#define FREE_FOR_ALL_BYTES (96 * 1024)
+#define FREE_FOR_ALL_BYTES ((uint64) 96 * 1024)
 #define LEAST_SHARE_OF_RANGE 16384
-#define MOST_BYTES (1024 * 1024)
+#define MOST_BYTES ((uint64) 1024 * 1024)
 
 typedef struct CachedList
 {

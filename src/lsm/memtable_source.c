@@ -191,6 +191,14 @@ sorted_source_next(Source *base)
 	return SOURCE_READY;
 }
 
+static SourceResult
+sorted_source_seek(Source *base)
+{
+	if (((MemtableSource *) base)->last_sorted != NULL)
+		elog(ERROR, "a sorted widecol log segment can be read only once");
+	return sorted_source_next(base);
+}
+
 static bool
 read_values_from_log(Source *base, const MemtableNode *node, Vector *vectors, int row)
 {
@@ -262,12 +270,12 @@ memtable_source_create(SourceQuery *query, const LogSegment *segment)
 Source *
 flush_source_create(SourceQuery *query, const LogSegment *segment)
 {
-	static const SourceMethods methods = {sorted_source_next, sorted_source_next,
+	static const SourceMethods methods = {sorted_source_seek, sorted_source_next,
 										  memtable_source_load};
 	MemtableSource *source = (MemtableSource *) memtable_source_create(query, segment);
 	MemoryContext caller;
 
-	if (memtable_is_current(&query->tree, &segment->stream))
+	if (memtable_is_current(&query->tree, &segment->stream) || !sorted_log_fits(segment))
 		return &source->base;
 
 	caller = MemoryContextSwitchTo(source->base.context);

@@ -3,9 +3,9 @@
  *	  Tells a load which of its keys a run holds.
  *
  * A run stores a filter of its partitions only, as one of its keys would be half the size of a time
- * series. A transaction that asks a run often enough copies that filter, and one that searches it
- *in vain often enough reads its keys into a filter of its own. Each is done once it has cost as
- *much to do without.
+ * series. A transaction that asks a run often enough copies that filter. One that searches it in
+ * vain often enough reads its keys into a filter of its own. Each is done once going without has
+ * cost as much.
  */
 #include "postgres.h"
 

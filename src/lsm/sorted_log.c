@@ -123,6 +123,13 @@ sort_by_buckets(const SortItem *items, uint32 count, SortItem *sorted)
 	pfree(ends);
 }
 
+bool
+sorted_log_fits(const LogSegment *segment)
+{
+	return segment->memtable_bytes + 2 * sizeof(SortItem) * segment->nentries <=
+		   (uint64) maintenance_work_mem * 1024 / MAX_SEGMENTS;
+}
+
 MemtableNode **
 sorted_log_read(const Tree *tree, const LogSegment *segment)
 {
