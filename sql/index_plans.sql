@@ -86,9 +86,11 @@ SELECT checked($$SELECT c FROM (VALUES ('mail1'), ('none'), (NULL)) v (m)
 SELECT checked('SELECT c FROM (VALUES (1, 1), (2, 2), (3, 0)) v (x, y) JOIN @ ON a = x AND p = y');
 
 -- Only the leader reads an index.
-SET force_parallel_mode = on;
+SELECT name AS force_parallel FROM pg_settings
+WHERE name IN ('force_parallel_mode', 'debug_parallel_query') \gset
+SET :force_parallel = on;
 SELECT checked($$SELECT c FROM @ WHERE email = 'mail5'$$);
-RESET force_parallel_mode;
+RESET :force_parallel;
 
 -- An index on a relabeled column answers only in the type that it has.
 CALL on_both($$UPDATE @ SET name = 'Name12 ' WHERE c = 12$$);
@@ -110,7 +112,8 @@ DECLARE
     plan jsonb;
 BEGIN
     EXECUTE 'EXPLAIN (ANALYZE, FORMAT JSON) ' || query INTO plan;
-    RETURN (SELECT jsonb_object_agg(key, value) FROM jsonb_each(plan -> 0 -> 'Plan')
+    RETURN (SELECT jsonb_object_agg(key, replace(value::text, '.00', '')::jsonb)
+            FROM jsonb_each(plan -> 0 -> 'Plan')
             WHERE key ~ '^(Index|Stale|Ranges Read|Actual Rows)');
 END $$;
 SELECT counters_of('SELECT c FROM wide WHERE a = 20');

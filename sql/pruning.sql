@@ -5,12 +5,27 @@ SET DateStyle = ISO;
 CREATE SCHEMA pruning;
 SET search_path = pruning;
 
+-- EXPLAIN, without what differs between versions of PostgreSQL.
+CREATE FUNCTION plan_of(query text, run bool = false) RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+    line text;
+BEGIN
+    FOR line IN EXECUTE format(
+        'EXPLAIN (ANALYZE %s, BUFFERS OFF, COSTS OFF, TIMING OFF, SUMMARY OFF) %s', run::text, query)
+    LOOP
+        CONTINUE WHEN line ~ 'IS NOT NULL';
+        line := regexp_replace(line, ' \(returns .*|\.00', '');
+        line := regexp_replace(line, '\$0|\(InitPlan 1\).col1', 'subquery');
+        RETURN NEXT regexp_replace(line, '(".*column1) = p', 'p = \1');
+    END LOOP;
+END $$;
+
 CREATE TABLE events (p int, a int, b bigint, v float8, note text, PRIMARY KEY (p, a, b))
     USING widecol WITH (token_ranges = 4, autovacuum_enabled = off);
 
 -- Even an empty table that was never analyzed is looked up, not scanned.
 EXPLAIN (COSTS OFF) SELECT v FROM events WHERE p = 1;
-EXPLAIN (COSTS OFF) SELECT v FROM (VALUES (1), (2)) keys (k) JOIN events ON p = k;
+SELECT plan_of('SELECT v FROM (VALUES (1), (2)) keys (k) JOIN events ON p = k');
 
 INSERT INTO events SELECT p, a, b, p + a / 10.0, 'note'
 FROM generate_series(1, 200) p, generate_series(1, 10) a, generate_series(1, 5) b;
@@ -23,7 +38,7 @@ EXPLAIN (COSTS OFF) SELECT v FROM events WHERE p IN (1, 3, 3, NULL);
 SELECT count(*) FROM events WHERE p IN (1, 3, 3, NULL);
 EXPLAIN (COSTS OFF) SELECT v FROM events WHERE p = ANY ('{}');
 EXPLAIN (COSTS OFF) SELECT v FROM events WHERE p = 4294967297;
-EXPLAIN (COSTS OFF) SELECT v FROM events WHERE p = (SELECT 1);
+SELECT plan_of('SELECT v FROM events WHERE p = (SELECT 1)');
 EXPLAIN (COSTS OFF) SELECT v FROM events WHERE (p, a) IN ((1, 2), (3, 4));
 SELECT count(*) FROM events WHERE (p, a) IN ((1, 2), (3, 4));
 
@@ -51,7 +66,7 @@ EXPLAIN (COSTS OFF) SELECT v FROM events WHERE p = 1 AND a IN (7, 2) ORDER BY a 
 EXPLAIN (COSTS OFF) SELECT v FROM events WHERE p = 1 AND a = 2 ORDER BY b;
 EXPLAIN (COSTS OFF) SELECT v FROM events WHERE p = 1 ORDER BY b;
 EXPLAIN (COSTS OFF) SELECT v FROM events WHERE p IN (1, 3) ORDER BY a;
-EXPLAIN (COSTS OFF) SELECT min(a), max(a) FROM events WHERE p = 1;
+SELECT plan_of('SELECT min(a), max(a) FROM events WHERE p = 1');
 
 -- Joins. The primary key still proves that a join can be removed.
 EXPLAIN (COSTS OFF) SELECT y.v FROM events x JOIN events y ON y.p = x.a AND y.a > x.b
@@ -81,10 +96,11 @@ BEGIN
     EXECUTE 'EXPLAIN (ANALYZE, FORMAT JSON) ' || query INTO plan;
     RETURN jsonb_path_query_first(plan, 'strict $.** ? (exists (@."Total Ranges"))');
 END $$;
-SELECT key, value FROM jsonb_each(scan_of('SELECT v FROM events WHERE p = 1 ORDER BY a LIMIT 2'))
+SELECT key, replace(value::text, '.00', '') AS value
+FROM jsonb_each(scan_of('SELECT v FROM events WHERE p = 1 ORDER BY a LIMIT 2'))
 WHERE key ~ 'Cond|Range|Direction|Columns|Actual Rows|Runs|^Blocks|Memtable|Tombstones|Versions'
 ORDER BY key COLLATE "C";
-EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF, SUMMARY OFF) SELECT v FROM events WHERE p = 1 AND a = 1;
+SELECT plan_of('SELECT v FROM events WHERE p = 1 AND a = 1', run => true);
 SELECT scan -> 'Ranges Read' AS ranges, (scan -> 'Blocks Skipped')::int > 0 AS skips
 FROM scan_of('SELECT a FROM events WHERE v > 201') scan;
 
@@ -111,7 +127,7 @@ ALTER TABLE parent ATTACH PARTITION late FOR VALUES FROM (10) TO (20);
 INSERT INTO parent SELECT p, c, p * c FROM generate_series(1, 300) p, generate_series(0, 19) c;
 ANALYZE parent;
 EXPLAIN (COSTS OFF) SELECT v FROM parent WHERE p = 2 ORDER BY c DESC LIMIT 2;
-EXPLAIN (COSTS OFF) SELECT v FROM (VALUES (1), (2)) keys (k) JOIN parent ON p = k;
+SELECT plan_of('SELECT v FROM (VALUES (1), (2)) keys (k) JOIN parent ON p = k');
 SELECT tableoid::regclass, parent FROM parent WHERE p = 2 AND c IN (9, 10) ORDER BY c;
 
 -- A condition that could leak does not run ahead of a row security policy.
@@ -129,16 +145,18 @@ SELECT * FROM secrets WHERE k = 1;
 RESET ROLE;
 
 -- A scan can run in a parallel worker, unless it gives out ctids.
-SET force_parallel_mode = on;
+SELECT name AS force_parallel FROM pg_settings
+WHERE name IN ('force_parallel_mode', 'debug_parallel_query') \gset
+SET :force_parallel = on;
 EXPLAIN (COSTS OFF) SELECT sum(b) FROM events WHERE p IN (1, 3) AND a > 9;
 SELECT sum(b) FROM events WHERE p IN (1, 3) AND a > 9;
 EXPLAIN (COSTS OFF) SELECT ctid FROM events WHERE p = 1;
-RESET force_parallel_mode;
+RESET :force_parallel;
 
 -- System columns.
 SELECT count(*) FROM events x JOIN events y ON x.ctid < y.ctid WHERE x.p = 1 AND y.p = 1;
 SELECT count(*) FROM events WHERE p = 1 AND ctid > (SELECT min(ctid) FROM events WHERE p = 1);
-EXPLAIN (COSTS OFF) SELECT v FROM events WHERE ctid = (SELECT min(ctid) FROM events WHERE p = 1);
+SELECT plan_of('SELECT v FROM events WHERE ctid = (SELECT min(ctid) FROM events WHERE p = 1)');
 SELECT count(*) FROM events WHERE ctid < '(50,0)';
 SELECT count(*) FROM events WHERE v > 0 OR '(50,0)' <= ctid;
 SELECT count(*) FROM events, (VALUES (tid '(0,0)'), ('(9,0)')) parts (start) WHERE ctid >= start;

@@ -44,8 +44,16 @@ INSERT INTO series SELECT g % 10, g FROM generate_series(1, 9000) g;
 SELECT widecol.compact('series');
 INSERT INTO series SELECT g % 10, g FROM generate_series(9001, 10000) g;
 SELECT widecol.flush('series');
-EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF, SUMMARY OFF)
-SELECT t FROM series WHERE k = 3 ORDER BY t DESC LIMIT 2;
+CREATE FUNCTION pg_temp.reading_of(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+    line text;
+BEGIN
+    FOR line IN EXECUTE 'EXPLAIN (ANALYZE, BUFFERS OFF, COSTS OFF, TIMING OFF, SUMMARY OFF) ' || query
+    LOOP
+        RETURN NEXT replace(line, '.00', '');
+    END LOOP;
+END $$;
+SELECT pg_temp.reading_of('SELECT t FROM series WHERE k = 3 ORDER BY t DESC LIMIT 2');
 SELECT t FROM series WHERE k = 3 AND t < 9020 ORDER BY t DESC LIMIT 4;
 SELECT t FROM series WHERE k = 3 AND t > 8980 ORDER BY t LIMIT 4;
 

@@ -38,7 +38,9 @@ INSERT INTO base VALUES (2, 'two');
 UPDATE base SET v = 'deux';
 SELECT current_user, upper('own path is back');
 TABLE by_v;
+\set VERBOSITY sqlstate
 REFRESH MATERIALIZED VIEW by_v;
+\set VERBOSITY default
 DROP MATERIALIZED VIEW by_v;
 SELECT * FROM widecol.verify('by_v');
 RESET ROLE;
