@@ -171,7 +171,7 @@ class IdleTables(Probe):
         time.sleep(half)
         used = sum(total - before.get(pid, 0) for pid, total in self._nanoseconds(table).items())
         unflushed = table.number(
-            "SELECT count(DISTINCT relation) FROM widecol.ranges WHERE log_bytes > 0")
+            "SELECT count(DISTINCT relation) FROM widecol.ranges WHERE memtable_bytes > 0")
         return {EMPTY_SIZE: empty_bytes / 1000, CPU: 100 * used / 1e9 / half, UNFLUSHED: unflushed}
 
     def _nanoseconds(self, table: Table) -> dict[str, int]:

@@ -28,7 +28,8 @@ COMPACTING = [replace(after_load("compacting", workload), meanwhile=maintenance_
 
 # Any vacuum would flush the memtables.
 MEMTABLE = [replace(after_load("memtable", workload), load=FullMemtableLoad(), settles=False,
-                    settings={"autovacuum": "off"}, meanwhile=still_unflushed)
+                    settings={"autovacuum": "off", "widecol.idle_flush_delay": "0"},
+                    meanwhile=still_unflushed)
             for workload in GENERATED]
 
 DURABLE = [
@@ -102,6 +103,6 @@ IDLE_TABLES = IdleTables(count=1000, seconds=120)
 IDLE = Workload("growth/idle", QUEUE.dataset, engines={WIDECOL: ""}, rounds=1, figures=(
     Figure("size of an empty table", IDLE_TABLES, 100, metric=EMPTY_SIZE, absolute=True),
     Figure("CPU for idle tables", IDLE_TABLES, 0.1, metric=CPU, absolute=True),
-    Figure("idle tables with an unflushed log", IDLE_TABLES, 0, metric=UNFLUSHED, absolute=True)))
+    Figure("idle tables with a memtable", IDLE_TABLES, 0, metric=UNFLUSHED, absolute=True)))
 
 WORKLOADS = (*LARGE, *COMPACTING, *MEMTABLE, *DURABLE, STEADY, *AMPLIFIED, BOUNDED, QUEUE, IDLE)

@@ -47,6 +47,7 @@
 #define locator_number(locator) ((locator).relNumber)
 #define table_count(status, name) ((status)->counts.name)
 #define grouping_clauses(root) ((root)->processed_groupClause)
+#define ASSERTION_PARAMETERS const char *condition, const char *file, int line
 
 #else
 
@@ -57,6 +58,7 @@ typedef RelFileNode RelFileLocator;
 #define locator_number(locator) ((locator).relNode)
 #define table_count(status, name) ((status)->t_counts.t_##name)
 #define grouping_clauses(root) ((root)->parse->groupClause)
+#define ASSERTION_PARAMETERS const char *condition, const char *kind, const char *file, int line
 #define rd_locator rd_node
 #define rd_firstRelfilelocatorSubid rd_firstRelfilenodeSubid
 #define relation_set_new_filelocator relation_set_new_filenode
@@ -96,6 +98,7 @@ extern BlockNumber compat_next_streamed_block(ReadStream *stream);
 #define MY_LOCAL_XID (MyProc->lxid)
 #define AT_SetExpression AT_AlterColumnType
 #define MyProcNumber (MyProc->pgprocno)
+#define INVALID_PROC_NUMBER InvalidBackendId
 #define TransamVariables ShmemVariableCache
 #define RangeVarCallbackMaintainsTable RangeVarCallbackOwnsTable
 #define LockHeldByMe(tag, mode, or_stronger) LockHeldByMe(tag, mode)

@@ -11,6 +11,7 @@
 int setting_workers = 2;
 int setting_memtable_size_kb = 8 * 1024;
 int setting_memtable_memory_kb = 128 * 1024;
+int setting_idle_flush_delay_ms = 30 * 1000;
 
 void
 settings_init(void)
@@ -26,5 +27,10 @@ settings_init(void)
 	DefineCustomIntVariable("widecol.memtable_memory", "Shared memory for all memtables together.",
 							NULL, &setting_memtable_memory_kb, setting_memtable_memory_kb, 4 * 1024,
 							16 * 1024 * 1024, PGC_POSTMASTER, GUC_UNIT_KB, NULL, NULL, NULL);
+	DefineCustomIntVariable("widecol.idle_flush_delay",
+							"Time without writes after which a range's memtable is flushed.",
+							"0 turns this off.", &setting_idle_flush_delay_ms,
+							setting_idle_flush_delay_ms, 0, PG_INT32_MAX, PGC_SIGHUP, GUC_UNIT_MS,
+							NULL, NULL, NULL);
 	MarkGUCPrefixReserved("widecol");
 }

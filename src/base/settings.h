@@ -11,6 +11,7 @@
 extern int setting_workers;
 extern int setting_memtable_size_kb;
 extern int setting_memtable_memory_kb;
+extern int setting_idle_flush_delay_ms;
 
 extern void settings_init(void);
 

@@ -23,6 +23,7 @@
 #include "ddl/index_scope.h"
 #include "ddl/revision.h"
 #include "ddl/view_statement.h"
+#include "lsm/memtable_pool.h"
 #include "matview/attach.h"
 #include "matview/pending.h"
 #include "matview/triggers.h"
@@ -188,6 +189,8 @@ object_access(ObjectAccessType access, Oid class_id, Oid object_id, int column, 
 	/* A copy of a template can take a dropped database's OID, and so the names of its memtables. */
 	if (class_id == DatabaseRelationId && access == OAT_POST_CREATE)
 		wal_forget_database(object_id);
+	else if (class_id == DatabaseRelationId && access == OAT_DROP)
+		pool_discard_database(object_id);
 	else if (class_id == RelationRelationId && access == OAT_POST_CREATE && column == 0)
 		relation_created(object_id);
 	else if (class_id == IndexRelationId && access == OAT_POST_ALTER)

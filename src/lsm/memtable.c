@@ -81,11 +81,12 @@ add_if_next(Memtable *memtable, uint64 offset, uint64 end, const Entry *entries,
 
 /* The same, waiting for memory. Returns how far the skip list has then come. */
 static uint64
-offer_batch(const StreamName *tag, uint64 offset, uint64 end, const Entry *entries, int nentries)
+offer_batch(const Tree *tree, const Stream *log, uint64 offset, uint64 end, const Entry *entries,
+			int nentries)
 {
 	for (;;)
 	{
-		Memtable *memtable = pool_find_or_create(tag);
+		Memtable *memtable = pool_find_or_create(tree, log);
 		uint64 reached;
 
 		add_if_next(memtable, offset, end, entries, nentries);
@@ -105,7 +106,6 @@ catch_up(const Tree *tree, const Stream *log, uint64 offset)
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "widecol replay", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	StreamName tag = stream_name(tree, log->id);
 
 	while (offset < log->length)
 	{
@@ -114,7 +114,7 @@ catch_up(const Tree *tree, const Stream *log, uint64 offset)
 
 		if (block == NULL)
 			break;
-		offset = offer_batch(&tag, offset, end, batch_entries(block), block->nentries);
+		offset = offer_batch(tree, log, offset, end, batch_entries(block), block->nentries);
 		MemoryContextReset(scratch);
 	}
 	MemoryContextSwitchTo(caller);
@@ -201,8 +201,7 @@ void
 memtable_add_batch(const Tree *tree, const LogSegment *segment, uint64 offset, uint64 limit,
 				   const Entry *entries, int nentries)
 {
-	StreamName tag = stream_name(tree, segment->stream.id);
-	Memtable *memtable = pool_find_or_create(&tag);
+	Memtable *memtable = pool_find_or_create(tree, &segment->stream);
 	MemtableContents *contents = &memtable->contents;
 	bool is_current = contents->log_offset == offset;
 	bool has_keys;

@@ -216,16 +216,22 @@ create_memtable(const StreamName *tag)
 }
 
 Memtable *
-pool_find_or_create(const StreamName *tag)
+pool_find_or_create(const Tree *tree, const Stream *log)
 {
+	StreamName tag = stream_name(tree, log->id);
+
 	for (;;)
 	{
-		Memtable *memtable = pool_find(tag, LW_EXCLUSIVE);
+		Memtable *memtable = pool_find(&tag, LW_EXCLUSIVE);
 
 		if (memtable == NULL)
-			memtable = create_memtable(tag);
+			memtable = create_memtable(&tag);
 		if (memtable != NULL)
+		{
+			memtable->relation_id = RelationGetRelid(tree->relation);
+			memtable->idle_rounds = 0;
 			return memtable;
+		}
 		if (pool->free_slot == NONE && !evict_one(NULL))
 			pool_wait();
 		CHECK_FOR_INTERRUPTS();
@@ -321,6 +327,27 @@ pool_discard_database(Oid database)
 
 		if (locator_database(tag.file) == database)
 			pool_discard(&tag);
+	}
+}
+
+void
+pool_visit(PoolVisitor visit)
+{
+	for (Memtable *slot = slots; slot < slots + chunk_count(); slot++)
+	{
+		StreamName tag;
+		Oid relation_id;
+		int rounds;
+
+		/* One that is locked is not idle. */
+		if (!slot_is_used(slot) || !LWLockConditionalAcquire(&slot->lock, LW_EXCLUSIVE))
+			continue;
+		tag = slot->tag;
+		relation_id = slot->relation_id;
+		rounds = slot->idle_rounds++;
+		LWLockRelease(&slot->lock);
+		if (tag.stream_id != 0)
+			visit(&tag, relation_id, rounds);
 	}
 }
 

@@ -13,6 +13,7 @@
 #include "base/shmem.h"
 #include "format/clustering_bounds.h"
 #include "lsm/tree.h"
+#include "storage/stream.h"
 
 #define POOL_CHUNK_BYTES 32768
 #define MAX_NODE_HEIGHT 12
@@ -52,6 +53,8 @@ typedef struct Memtable
 
 	/* Private to the pool. */
 	StreamName tag; /* zero while the slot is free */
+	Oid relation_id;
+	int idle_rounds;
 	int next_free;
 	int newest_chunk;
 	int nchunks;
@@ -72,8 +75,8 @@ pool_address(PoolRef ref)
 /* Returns the memtable locked, or NULL if the pool does not have it. */
 extern Memtable *pool_find(const StreamName *tag, LWLockMode mode);
 
-/* Returns the memtable, perhaps a new one, locked exclusively. The caller holds no other. */
-extern Memtable *pool_find_or_create(const StreamName *tag);
+/* Returns the memtable, perhaps a new one, locked for writing. The caller holds no other. */
+extern Memtable *pool_find_or_create(const Tree *tree, const Stream *log);
 
 /* Up to a chunk. Returns 0 if there is no memory now: unlock the memtable, and pool_wait. */
 extern PoolRef pool_allocate(Memtable *memtable, size_t size);
@@ -81,6 +84,11 @@ extern void pool_wait(void);
 
 extern void pool_discard(const StreamName *tag);
 extern void pool_discard_database(Oid database);
+
+/* "rounds" counts the calls of pool_visit since the memtable was last written. No lock is held. */
+typedef void (*PoolVisitor)(const StreamName *tag, Oid relation_id, int rounds);
+
+extern void pool_visit(PoolVisitor visit);
 
 /* The size at which to seal a memtable so that all those being written fit in the pool. */
 extern uint64 pool_fair_share(void);

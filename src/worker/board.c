@@ -35,6 +35,13 @@ board_attach(void)
 
 const SharedArea board_area = {board_size, board_attach};
 
+void
+board_trim(void)
+{
+	while (board->nrequests > 0 && board->requests[board->nrequests - 1].state == REQUEST_FREE)
+		board->nrequests--;
+}
+
 Request *
 board_submit(const Task *task, Latch *waiter)
 {
@@ -44,8 +51,7 @@ board_submit(const Task *task, Latch *waiter)
 	if (!slot->available || board_is_barred(task->database))
 		return NULL;
 
-	while (board->nrequests > 0 && board->requests[board->nrequests - 1].state == REQUEST_FREE)
-		board->nrequests--;
+	board_trim();
 	foreach_request(request)
 	{
 		if (request->state == REQUEST_FREE && place == NULL)

@@ -85,6 +85,9 @@ board_unlock(void)
 
 /* The rest need the lock. */
 
+/* Lowers "nrequests" as far as it can go. */
+extern void board_trim(void);
+
 /* NULL if the worker is not available, the database is barred, or the queue is full. */
 extern Request *board_submit(const Task *task, Latch *waiter);
 

@@ -15,6 +15,7 @@
 
 #include "base/pause.h"
 #include "worker/board.h"
+#include "worker/idle.h"
 #include "worker/launcher.h"
 
 #define RESTART_MS 100
@@ -138,6 +139,7 @@ widecol_launcher_main(Datum argument)
 	{
 		TimestampTz now = GetCurrentTimestamp();
 		bool any_missing = false;
+		long wait_ms;
 
 		if (catchupInterruptPending)
 			ProcessCatchupInterrupt();
@@ -150,6 +152,7 @@ widecol_launcher_main(Datum argument)
 		MemoryContextSwitchTo(TopMemoryContext);
 		for (int worker = 0; worker < MAX_WORKERS; worker++)
 			any_missing |= tend_worker(worker, now);
-		pause_for(any_missing ? RESTART_MS : -1);
+		wait_ms = idle_tend(now);
+		pause_for(any_missing ? RESTART_MS : wait_ms);
 	}
 }

@@ -157,3 +157,17 @@ def test_writers_wait_for_a_worker_that_is_behind_and_readers_do_not(events):
         insert = start_insert_that_stalls()
     insert.result()
     events.assert_intact()
+
+
+def test_idle_memtables_are_flushed(start_server):
+    db = Session(start_server({"widecol.idle_flush_delay": "100ms"}))
+    db.execute("""
+        CREATE TABLE kept (k int PRIMARY KEY) USING widecol;
+        CREATE TEMP TABLE private (k int PRIMARY KEY) USING widecol;
+        INSERT INTO kept SELECT generate_series(1, 100);
+        INSERT INTO private SELECT generate_series(1, 100)""")
+    wait_until(lambda: db.value("SELECT sum(memtable_bytes) FROM widecol.ranges") == 0,
+               "the pool to be empty")
+    wait_until(lambda: db.column("SELECT DISTINCT relation::text FROM widecol.ranges "
+                                 "WHERE log_bytes > 0") == ["private"], "the flush")
+    assert db.value("SELECT count(*) FROM kept JOIN private USING (k)") == 100
