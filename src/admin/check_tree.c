@@ -156,7 +156,7 @@ check_run(Relation relation, const Ring *ring, int range, const Run *run)
 	initStringInfo(&previous);
 	for (; result == SOURCE_READY; result = source->methods->next(source))
 	{
-		if (!source->methods->load(source, columns) ||
+		if (!source->methods->load(source, columns, excerpt_of_all(source->block->nentries)) ||
 			!check_index(&check, seeker, block_position(source->block, 0)))
 			return;
 		check_zones(&check, source->block);

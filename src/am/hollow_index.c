@@ -232,8 +232,7 @@ hollow_index_take_over(Relation relation)
 
 	take_over_live_indexes(relation);
 
-	/* The statement may have opened an index that a concurrent drop has since taken off the list.
-	 */
+	/* The statement may have opened an index that a concurrent drop has since delisted. */
 	foreach(cell, wide_table_get_for_write(relation)->dying_indexes)
 	{
 		LOCKTAG tag;
@@ -265,8 +264,7 @@ hollow_fetch_end(IndexFetchTableData *fetch)
 	pfree(fetch);
 }
 
-/* An update that changes no indexed column queues no recheck, so this takes the row as it is now.
- */
+/* An update that changes no indexed column queues no recheck, so take the row as it is now. */
 static bool
 fetch_for_recheck(Relation relation, ItemPointer handle, Snapshot snapshot, TupleTableSlot *slot)
 {

@@ -222,8 +222,7 @@ index_scope_drop(Oid index_id)
 	index_close(index, NoLock);
 }
 
-/* "local" is the default. Stored, it would be refused at a restore after the table's key changed.
- */
+/* "local" is the default. If stored, a restore would refuse it once the table's key changed. */
 static void
 write_scope(Relation table, Relation index, DefElem *scope)
 {

@@ -18,8 +18,6 @@ low_bits_mask(int width)
 void
 fill_words(uint64 *values, int count, uint64 value)
 {
-	for (; count >= 4; count -= 4, values += 4)
-		values[0] = values[1] = values[2] = values[3] = value;
 	for (int i = 0; i < count; i++)
 		values[i] = value;
 }
@@ -123,21 +121,47 @@ unpack_groups(const char *packed, uint64 *values, int ngroups, uint64 base, int 
 static void
 unpack(const char *packed, int size, uint64 *values, int count, uint64 base, int width)
 {
-	int ngroups = Max(size - (int) sizeof(uint64), 0) / width;
-	int done_bytes = ngroups * width;
-	int done_values = ngroups * GROUP_VALUES;
+	int ngroups = count / GROUP_VALUES;
+	int done_bytes;
+	int done_values;
 
-	/* What is left is less than a group and a word. Loads from a padded copy stay in bounds. */
+	/* What is left needs less than a group and a word. Loads from a padded copy stay in bounds. */
 	char tail[(GROUP_VALUES + 2) * sizeof(uint64)] = {0};
 
-	memcpy(tail, packed + done_bytes, size - done_bytes);
+	while (ngroups > 0 && ngroups * width + (int) sizeof(uint64) > size)
+		ngroups--;
+	done_bytes = ngroups * width;
+	done_values = ngroups * GROUP_VALUES;
+	memcpy(tail, packed + done_bytes, Min(size - done_bytes, (int) sizeof(tail)));
 	unpack_groups(packed, values, ngroups, base, width);
 	for (int i = done_values; i < count; i++)
 		values[i] = base + unpack_one(tail, i - done_values, width);
 }
 
+static void
+unpack_excerpt(const char *packed, int size, uint64 *values, Excerpt wanted, uint64 base, int width)
+{
+	int offset = wanted.first / GROUP_VALUES * width;
+	int skipped = wanted.first % GROUP_VALUES;
+	int left = excerpt_length(wanted);
+
+	if (skipped > 0)
+	{
+		uint64 group[GROUP_VALUES];
+		int taken = Min(left, GROUP_VALUES - skipped);
+
+		unpack(packed + offset, size - offset, group, skipped + taken, base, width);
+		memcpy(values, group + skipped, taken * sizeof(uint64));
+		values += taken;
+		left -= taken;
+		offset += width;
+	}
+	if (left > 0)
+		unpack(packed + offset, size - offset, values, left, base, width);
+}
+
 int
-bitpack_decode(ChunkReader *reader, uint64 *values, int count)
+bitpack_decode(ChunkReader *reader, uint64 *values, Excerpt wanted)
 {
 	uint64 base;
 	int width;
@@ -149,14 +173,14 @@ bitpack_decode(ChunkReader *reader, uint64 *values, int count)
 	width = read_byte(reader);
 	if (width < 0 || (width > MAX_NARROW_WIDTH && width != 64))
 		return -1;
-	size = bitpack_size(count, width);
+	size = bitpack_size(wanted.count, width);
 	packed = read_bytes(reader, size);
 	if (packed == NULL)
 		return -1;
 
 	if (width == 0)
-		fill_words(values, count, base);
+		fill_words(values, excerpt_length(wanted), base);
 	else
-		unpack(packed, size, values, count, base, width);
+		unpack_excerpt(packed, size, values, wanted, base, width);
 	return width;
 }

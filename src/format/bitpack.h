@@ -6,6 +6,7 @@
 #define WIDECOL_BITPACK_H
 
 #include "format/chunk.h"
+#include "format/column.h"
 
 /* Up to this width, one 8-byte load covers a value wherever in a byte it starts. */
 #define MAX_NARROW_WIDTH 56
@@ -29,7 +30,7 @@ bitpack_size(int count, int width)
 extern void bitpack_encode(StringInfo out, const uint64 *values, int count, uint64 base, int width);
 
 /* Returns the width, or -1 if the input is malformed. */
-extern int bitpack_decode(ChunkReader *reader, uint64 *values, int count);
+extern int bitpack_decode(ChunkReader *reader, uint64 *values, Excerpt wanted);
 
 extern void fill_words(uint64 *values, int count, uint64 value);
 

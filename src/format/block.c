@@ -29,6 +29,7 @@ block_create(int nentries, int natts)
 	block->vectors = palloc(ncolumns * sizeof(Vector));
 	block->types = palloc0(ncolumns * sizeof(ColumnType));
 	block->chunks = NULL;
+	block->decoded = excerpt_of_all(nentries);
 	block->head = NULL;
 	block->positions = NULL;
 	for (int column = 0; column < ncolumns; column++)
@@ -108,6 +109,7 @@ block_open(const char *head, size_t size)
 
 	block = block_create(nentries, (int) natts);
 	block->head = head;
+	block->decoded.end = 0;
 	block->chunks = palloc0((HIDDEN_COLUMNS + natts) * sizeof(Chunk));
 	for (uint64 i = 0; i < nchunks; i++)
 		if (!read_directory_entry(block, &reader))
@@ -115,20 +117,37 @@ block_open(const char *head, size_t size)
 	return place_chunks(block, reader.next - head, size) ? block : NULL;
 }
 
-bool
-block_decode_column(EntryBlock *block, int column, const char *piece)
+/* A block that is asked twice is likely to be asked again, so it is then decoded whole. */
+void
+block_require_rows(EntryBlock *block, Excerpt rows)
 {
-	const PieceRef *place = &block->chunks[column].place;
+	if (block->decoded.end == 0)
+		block->decoded = rows;
+	if (rows.first >= block->decoded.first && rows.end <= block->decoded.end)
+		return;
+
+	block->decoded = excerpt_of_all(block->nentries);
+	for (int column = HIDDEN_COLUMNS; column < HIDDEN_COLUMNS + block->natts; column++)
+		if (block->chunks[column].piece != NULL)
+			block->vectors[column].values = NULL;
+}
+
+bool
+block_decode_column(EntryBlock *block, int column)
+{
+	const Chunk *chunk = &block->chunks[column];
+	bool in_head = chunk->piece == NULL;
+	Excerpt rows = in_head ? excerpt_of_all(block->nentries) : block->decoded;
 	MemoryContext caller = MemoryContextSwitchTo(block->context);
-	Vector vector = {palloc(block->nentries * sizeof(Datum)), palloc(block->nentries)};
-	bool decoded =
-		column_decode(piece ? piece : block->head + place->offset,
-					  place->size - (piece ? PIECE_TRAILER_BYTES : 0), block->types[column],
-					  block->nentries, vector.values, vector.nulls);
+	Datum *values = palloc(excerpt_length(rows) * (sizeof(Datum) + sizeof(bool)));
+	bool *nulls = (bool *) (values + excerpt_length(rows));
+	bool decoded = column_decode(in_head ? block->head + chunk->place.offset : chunk->piece,
+								 chunk->place.size - (in_head ? 0 : PIECE_TRAILER_BYTES),
+								 block->types[column], rows, values, nulls);
 
 	MemoryContextSwitchTo(caller);
 	if (decoded)
-		block->vectors[column] = vector;
+		block->vectors[column] = (Vector){values - rows.first, nulls - rows.first};
 	return decoded;
 }
 
@@ -137,8 +156,7 @@ block_decode_from_head(EntryBlock *block, int column)
 {
 	if (block->vectors[column].values != NULL)
 		return true;
-	return (block->chunks[column].flags & CHUNK_IN_HEAD) &&
-		   block_decode_column(block, column, NULL);
+	return (block->chunks[column].flags & CHUNK_IN_HEAD) && block_decode_column(block, column);
 }
 
 bool

@@ -49,6 +49,7 @@ typedef struct Chunk
 	uint8 flags;
 	PieceRef place; /* from the start of the head; a chunk in the head has no trailer */
 	Zone zone;
+	const char *piece; /* if it is not in the head: NULL until fetched */
 } Chunk;
 
 typedef struct EntryBlock
@@ -61,6 +62,9 @@ typedef struct EntryBlock
 	Vector *vectors;
 	ColumnType *types;
 	Chunk *chunks;
+
+	/* The rows for which a column that is not in the head has its values, once decoded. */
+	Excerpt decoded;
 
 	const char *head;
 	Position **positions; /* built on demand */
@@ -76,8 +80,11 @@ extern EntryBlock *block_open(const char *head, size_t size);
 /* Decodes the hidden and key columns, which positions need. False if they are malformed. */
 extern bool block_decode_keys(EntryBlock *block, const KeyLayout *layout);
 
-/* "piece" is the chunk's own, or NULL if the chunk is in the head. False if it is malformed. */
-extern bool block_decode_column(EntryBlock *block, int column, const char *piece);
+/* Makes "decoded" include these rows. Columns that then lack some count as not decoded. */
+extern void block_require_rows(EntryBlock *block, Excerpt rows);
+
+/* The chunk must be in the head, or have its piece. False if it is malformed. */
+extern bool block_decode_column(EntryBlock *block, int column);
 
 /* Decodes a column unless that is done. False if it is malformed, or is not in the head. */
 extern bool block_decode_from_head(EntryBlock *block, int column);

@@ -46,8 +46,7 @@ block_builder_init(BlockBuilder *builder, BlockUse use, const KeyLayout *layout,
 	builder->types[HIDDEN_SUCCESSOR] = (ColumnType){COLUMN_VARLENA, sizeof(int32), 0};
 }
 
-/* Copies a value, unless the entry before holds the same one, as it does all through a partition.
- */
+/* Copies a value, unless the entry before holds the same one, as all through a partition. */
 static Datum
 keep_value(BlockBuilder *builder, int column, Datum value)
 {

@@ -252,12 +252,13 @@ extract_to_end(const Payload *payload, size_t size)
 }
 
 static bool
-decode_fixed(const Payload *payload, ColumnType type, Datum *values, int count)
+decode_fixed(const Payload *payload, ColumnType type, Datum *values, Excerpt wanted)
 {
 	size_t stride = TYPEALIGN(type.align, type.width);
+	size_t count = wanted.count;
 	const char *first = payload->stored;
 
-	if (payload->size != (size_t) count * type.width)
+	if (payload->size != count * type.width)
 		return false;
 
 	if (payload->compressed || stride != type.width || (uintptr_t) first % type.align != 0)
@@ -266,19 +267,19 @@ decode_fixed(const Payload *payload, ColumnType type, Datum *values, int count)
 
 		if (buffer == NULL)
 			return false;
-		for (size_t i = 0; stride != type.width && i < (size_t) count; i++)
+		for (size_t i = 0; stride != type.width && i < count; i++)
 			memmove(buffer + i * stride, buffer + count * stride - (count - i) * type.width,
 					type.width);
 		first = buffer;
 	}
 
-	for (int i = 0; i < count; i++)
-		values[i] = PointerGetDatum(first + i * stride);
+	for (int i = wanted.first; i < wanted.end; i++)
+		*values++ = PointerGetDatum(first + i * stride);
 	return true;
 }
 
 static bool
-decode_short_varlenas(const Payload *payload, Datum *values, int count)
+decode_short_varlenas(const Payload *payload, Datum *values, Excerpt wanted)
 {
 	const char *bytes =
 		payload->compressed ? extract_to_end(payload, payload->size) : payload->stored;
@@ -286,19 +287,41 @@ decode_short_varlenas(const Payload *payload, Datum *values, int count)
 
 	if (bytes == NULL)
 		return false;
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < wanted.end; i++)
 	{
 		if (offset >= payload->size || !VARATT_IS_SHORT(bytes + offset) ||
 			VARATT_IS_EXTERNAL(bytes + offset))
 			return false;
-		values[i] = PointerGetDatum(bytes + offset);
+		if (i >= wanted.first)
+			*values++ = PointerGetDatum(bytes + offset);
 		offset += VARSIZE_SHORT(bytes + offset);
 	}
-	return offset == payload->size;
+	return wanted.end < wanted.count ? offset <= payload->size : offset == payload->size;
+}
+
+/* Returns the end of the value. */
+static inline char *
+make_varlena(char *next, size_t align, const char *source, size_t length, bool is_short,
+			 Datum *value)
+{
+	if (is_short && length <= MAX_SHORT_LENGTH)
+	{
+		*value = PointerGetDatum(next);
+		SET_VARSIZE_SHORT(next, length + VARHDRSZ_SHORT);
+		next += VARHDRSZ_SHORT;
+	}
+	else
+	{
+		next += (0 - (uintptr_t) next) & (align - 1);
+		*value = PointerGetDatum(next);
+		SET_VARSIZE(next, length + VARHDRSZ);
+		next += VARHDRSZ;
+	}
+	return (char *) memmove(next, source, length) + length;
 }
 
 static bool
-decode_split(ChunkReader *reader, ColumnType type, Datum *values, int count)
+decode_split(ChunkReader *reader, ColumnType type, Datum *values, Excerpt wanted)
 {
 	uint64 lengths[MAX_CHUNK_ROWS];
 	uint64 is_short[MAX_CHUNK_ROWS];
@@ -309,67 +332,54 @@ decode_split(ChunkReader *reader, ColumnType type, Datum *values, int count)
 	char *next;
 	const char *source;
 
-	if (!integers_decode(reader, lengths, count) || !integers_decode(reader, is_short, count) ||
-		!payload_read(reader, &payload))
+	if (!integers_decode(reader, lengths, (Excerpt){wanted.count, 0, wanted.end}) ||
+		!integers_decode(reader, is_short, wanted) || !payload_read(reader, &payload))
 		return false;
 
-	size = payload.size + count * (align - 1 + VARHDRSZ);
+	size = payload.size + excerpt_length(wanted) * (align - 1 + VARHDRSZ);
 	next = payload.compressed ? extract_to_end(&payload, size) : palloc(size);
 	if (next == NULL)
 		return false;
 	source = payload.compressed ? next + size - payload.size : payload.stored;
 
 	left = payload.size;
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < wanted.end; i++)
 	{
-		size_t length = lengths[i];
-
-		if (length > left)
+		if (lengths[i] > left)
 			return false;
-		if (is_short[i] && length <= MAX_SHORT_LENGTH)
-		{
-			values[i] = PointerGetDatum(next);
-			SET_VARSIZE_SHORT(next, length + VARHDRSZ_SHORT);
-			next += VARHDRSZ_SHORT;
-		}
-		else
-		{
-			next += (0 - (uintptr_t) next) & (align - 1);
-			values[i] = PointerGetDatum(next);
-			SET_VARSIZE(next, length + VARHDRSZ);
-			next += VARHDRSZ;
-		}
-		memmove(next, source, length);
-		next += length;
-		source += length;
-		left -= length;
+		if (i >= wanted.first)
+			next = make_varlena(next, align, source, lengths[i], is_short[i - wanted.first] != 0,
+								values++);
+		source += lengths[i];
+		left -= lengths[i];
 	}
-	return left == 0;
+	return left == 0 || wanted.end < wanted.count;
 }
 
 static bool
-decode_plain(ChunkReader *reader, ColumnType type, Datum *values, int count)
+decode_plain(ChunkReader *reader, ColumnType type, Datum *values, Excerpt wanted)
 {
 	Payload payload;
 
 	if (type.class == COLUMN_VARLENA && accept_tag(reader, TAG_SPLIT_STRINGS))
-		return decode_split(reader, type, values, count);
+		return decode_split(reader, type, values, wanted);
 	if (!accept_tag(reader, TAG_WHOLE_STRINGS) || !payload_read(reader, &payload))
 		return false;
 	if (type.class == COLUMN_FIXED)
-		return decode_fixed(&payload, type, values, count);
-	return decode_short_varlenas(&payload, values, count);
+		return decode_fixed(&payload, type, values, wanted);
+	return decode_short_varlenas(&payload, values, wanted);
 }
 
 bool
-byte_strings_decode(ChunkReader *reader, ColumnType type, Datum *values, int count)
+byte_strings_decode(ChunkReader *reader, ColumnType type, Datum *values, Excerpt wanted)
 {
 	Datum entries[MAX_CHUNK_ROWS];
 	int nentries;
 
 	if (!accept_tag(reader, TAG_STRING_DICTIONARY))
-		return decode_plain(reader, type, values, count);
+		return decode_plain(reader, type, values, wanted);
 
-	return read_count(reader, count, &nentries) && decode_plain(reader, type, entries, nentries) &&
-		   integers_decode_entries(reader, (uint64 *) values, count, (uint64 *) entries, nentries);
+	return read_count(reader, wanted.count, &nentries) &&
+		   decode_plain(reader, type, entries, excerpt_of_all(nentries)) &&
+		   integers_decode_entries(reader, (uint64 *) values, wanted, (uint64 *) entries, nentries);
 }

@@ -12,6 +12,7 @@ extern void byte_strings_encode(StringInfo out, ColumnType type, const Datum *va
 								EncodeEffort effort);
 
 /* Returns false if the input is malformed. */
-extern bool byte_strings_decode(ChunkReader *reader, ColumnType type, Datum *values, int count);
+extern bool byte_strings_decode(ChunkReader *reader, ColumnType type, Datum *values,
+								Excerpt wanted);
 
 #endif

@@ -14,8 +14,7 @@
 #error "column chunks need a little-endian 64-bit machine"
 #endif
 
-/* Compiles a function twice, and has the loader pick the one with AVX2 and BMI2 if they are there.
- */
+/* Compiles a function twice. The loader picks the one with AVX2 and BMI2 if they are there. */
 #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
 #define FOR_EACH_PROCESSOR __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
@@ -51,7 +50,8 @@ typedef enum ChunkTag
 	TAG_HUFFMAN_PAYLOAD = 50,
 
 	TAG_ALL_NULL = 64,
-	TAG_SOME_NULL = 65
+	TAG_SOME_NULL = 65,
+	TAG_MOSTLY_NULL = 66
 } ChunkTag;
 
 /* The bytes of a chunk that are still unread. No read_ function goes past "end". */

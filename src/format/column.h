@@ -37,16 +37,36 @@ typedef enum EncodeEffort
 	ENCODE_SMALLEST /* for the blocks of runs that are read many rows at a time */
 } EncodeEffort;
 
+/* Of a sequence of "count" values, those from "first" up to "end". It is never empty. */
+typedef struct Excerpt
+{
+	int count;
+	int first;
+	int end;
+} Excerpt;
+
+static inline Excerpt
+excerpt_of_all(int count)
+{
+	return (Excerpt){count, 0, count};
+}
+
+static inline int
+excerpt_length(Excerpt excerpt)
+{
+	return excerpt.end - excerpt.first;
+}
+
 /* Appends a chunk of 1 to MAX_CHUNK_ROWS rows to "out". "nulls" may be NULL if there are none. */
 extern void column_encode(StringInfo out, ColumnType type, const Datum *values, const bool *nulls,
 						  int nrows, EncodeEffort effort);
 
 /*
- * Fills "values" and "nulls", each with room for "nrows"; a NULL's Datum is 0. Values passed by
+ * Fills "values" and "nulls" with just the rows asked for; a NULL's Datum is 0. Values passed by
  * reference point into "chunk", which may have any alignment, or into CurrentMemoryContext.
- * Returns false if the chunk is malformed. Reads nothing outside the chunk.
+ * Returns false if what it reads is malformed. Reads nothing outside the chunk.
  */
-extern bool column_decode(const char *chunk, size_t size, ColumnType type, int nrows, Datum *values,
-						  bool *nulls);
+extern bool column_decode(const char *chunk, size_t size, ColumnType type, Excerpt rows,
+						  Datum *values, bool *nulls);
 
 #endif

@@ -202,52 +202,48 @@ floats_encode(StringInfo out, ColumnClass class, const uint64 *values, int count
 	integers_encode(out, values, count, effort);
 }
 
-static pg_attribute_always_inline void
+/* Division is the slow step, and compilers do several in one instruction. */
+FOR_EACH_PROCESSOR static void
 join_decimals(ColumnClass class, uint64 *values, int count, double power)
 {
-	/* Division is the slow step, and compilers do a pair of them in one instruction. */
-	for (; count >= 2; count -= 2, values += 2)
-	{
-		values[0] = digits_to_value(values[0], class, power);
-		values[1] = digits_to_value(values[1], class, power);
-	}
-	if (count > 0)
-		values[0] = digits_to_value(values[0], class, power);
+	if (class == COLUMN_FLOAT4)
+		for (int i = 0; i < count; i++)
+			values[i] = digits_to_value(values[i], COLUMN_FLOAT4, power);
+	else
+		for (int i = 0; i < count; i++)
+			values[i] = digits_to_value(values[i], COLUMN_FLOAT8, power);
 }
 
 static bool
-decode_decimals(ChunkReader *reader, ColumnClass class, uint64 *values, int count)
+decode_decimals(ChunkReader *reader, ColumnClass class, uint64 *values, Excerpt wanted)
 {
 	int scale = read_byte(reader);
 
-	if (scale < 0 || scale > MAX_SCALE || !integers_decode(reader, values, count))
+	if (scale < 0 || scale > MAX_SCALE || !integers_decode(reader, values, wanted))
 		return false;
-	if (class == COLUMN_FLOAT4)
-		join_decimals(COLUMN_FLOAT4, values, count, powers_of_ten[scale]);
-	else
-		join_decimals(COLUMN_FLOAT8, values, count, powers_of_ten[scale]);
+	join_decimals(class, values, excerpt_length(wanted), powers_of_ten[scale]);
 	return true;
 }
 
 static bool
-apply_corrections(ChunkReader *reader, uint64 *values, int count)
+apply_corrections(ChunkReader *reader, uint64 *values, Excerpt wanted)
 {
 	uint64 corrections[MAX_CHUNK_ROWS];
 
-	if (!integers_decode(reader, corrections, count))
+	if (!integers_decode(reader, corrections, wanted))
 		return false;
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < excerpt_length(wanted); i++)
 		values[i] += corrections[i];
 	return true;
 }
 
 bool
-floats_decode(ChunkReader *reader, ColumnClass class, uint64 *values, int count)
+floats_decode(ChunkReader *reader, ColumnClass class, uint64 *values, Excerpt wanted)
 {
 	if (accept_tag(reader, TAG_DECIMAL))
-		return decode_decimals(reader, class, values, count);
+		return decode_decimals(reader, class, values, wanted);
 	if (accept_tag(reader, TAG_NEAR_DECIMAL))
-		return decode_decimals(reader, class, values, count) &&
-			   apply_corrections(reader, values, count);
-	return integers_decode(reader, values, count);
+		return decode_decimals(reader, class, values, wanted) &&
+			   apply_corrections(reader, values, wanted);
+	return integers_decode(reader, values, wanted);
 }

@@ -14,6 +14,6 @@ extern void floats_encode(StringInfo out, ColumnClass class, const uint64 *value
 						  EncodeEffort effort);
 
 /* Returns false if the input is malformed. */
-extern bool floats_decode(ChunkReader *reader, ColumnClass class, uint64 *values, int count);
+extern bool floats_decode(ChunkReader *reader, ColumnClass class, uint64 *values, Excerpt wanted);
 
 #endif

@@ -13,6 +13,7 @@
 #define PARTS 4
 #define MAX_CODE_BITS 11
 #define TABLE_SIZE (1 << MAX_CODE_BITS)
+#define NO_CODE_LEFT TABLE_SIZE
 
 /* So many codes fit in a word, at any offset within its first byte. */
 #define CODES_PER_WORD 5
@@ -35,8 +36,7 @@ compare_weights(const void *a, const void *b)
 	return (left->weight > right->weight) - (left->weight < right->weight);
 }
 
-/* The leaves are sorted, and so are the inner nodes as they are made. Returns the greatest length.
- */
+/* The leaves are sorted, as are the inner nodes when made. Returns the greatest length. */
 static uint64
 build_tree(TreeNode *nodes, int nleaves, uint64 *lengths)
 {
@@ -107,32 +107,60 @@ huffman_plan(const char *bytes, size_t size, HuffmanPlan *plan)
 	plan->coded_size = bits / 8 + TYPICAL_HEADER_BYTES;
 }
 
-/* Canonical codes, reversed so that the first bit is the lowest. False if they do not all fit. */
+/* The symbols that occur, by the length of their codes and then by value. */
+typedef struct SymbolOrder
+{
+	uint8 symbols[HUFFMAN_SYMBOLS];
+	int ends[MAX_CODE_BITS + 2]; /* for each length, of the symbols that have no longer a code */
+} SymbolOrder;
+
 static bool
+order_symbols(const uint64 *lengths, SymbolOrder *order)
+{
+	uint8 present[HUFFMAN_SYMBOLS + 1];
+	int npresent = 0;
+
+	for (int symbol = 0; symbol < HUFFMAN_SYMBOLS; symbol++)
+	{
+		present[npresent] = symbol;
+		npresent += lengths[symbol] != 0;
+	}
+	memset(order->ends, 0, sizeof(order->ends));
+	for (int i = 0; i < npresent; i++)
+	{
+		if (lengths[present[i]] > MAX_CODE_BITS)
+			return false;
+		order->ends[lengths[present[i]] + 1]++;
+	}
+	for (int length = 1; length <= MAX_CODE_BITS; length++)
+		order->ends[length] += order->ends[length - 1];
+	for (int i = 0; i < npresent; i++)
+		order->symbols[order->ends[lengths[present[i]]]++] = present[i];
+	return true;
+}
+
+/* Codes are canonical, and reversed so that the first bit is the lowest. This counts in reverse. */
+static inline uint32
+next_code(uint32 code, int length)
+{
+	uint32 zeros = ~code & ((1U << length) - 1);
+	uint32 carry = 1U << pg_leftmost_one_pos32(zeros | 1);
+
+	return zeros == 0 ? NO_CODE_LEFT : (code & (carry - 1)) | carry;
+}
+
+static void
 assign_codes(const uint64 *lengths, uint16 *codes)
 {
-	uint32 next[MAX_CODE_BITS + 2] = {0};
+	SymbolOrder order;
+	uint32 code = 0;
 
-	for (int symbol = 0; symbol < HUFFMAN_SYMBOLS; symbol++)
+	order_symbols(lengths, &order);
+	for (int i = 0; i < order.ends[MAX_CODE_BITS]; i++)
 	{
-		if (lengths[symbol] > MAX_CODE_BITS)
-			return false;
-		next[lengths[symbol] + 1] += lengths[symbol] > 0;
+		codes[order.symbols[i]] = code;
+		code = next_code(code, (int) lengths[order.symbols[i]]);
 	}
-	for (int length = 2; length <= MAX_CODE_BITS + 1; length++)
-		next[length] = (next[length] + next[length - 1]) * 2;
-	if (next[MAX_CODE_BITS + 1] > 2 * TABLE_SIZE)
-		return false;
-
-	for (int symbol = 0; symbol < HUFFMAN_SYMBOLS; symbol++)
-	{
-		uint32 code = lengths[symbol] > 0 ? next[lengths[symbol]]++ : 0;
-
-		codes[symbol] = 0;
-		for (uint64 bit = 0; bit < lengths[symbol]; bit++, code >>= 1)
-			codes[symbol] = codes[symbol] << 1 | (code & 1);
-	}
-	return true;
 }
 
 typedef struct BitWriter
@@ -203,15 +231,26 @@ static bool
 read_table(ChunkReader *reader, uint16 *table)
 {
 	uint64 lengths[HUFFMAN_SYMBOLS];
-	uint16 codes[HUFFMAN_SYMBOLS];
+	SymbolOrder order;
+	uint32 code = 0;
 
-	if (!integers_decode(reader, lengths, HUFFMAN_SYMBOLS) || !assign_codes(lengths, codes))
+	if (!integers_decode(reader, lengths, excerpt_of_all(HUFFMAN_SYMBOLS)) ||
+		!order_symbols(lengths, &order))
 		return false;
-	memset(table, 0, TABLE_SIZE * sizeof(uint16));
-	for (int symbol = 0; symbol < HUFFMAN_SYMBOLS; symbol++)
-		for (int at = codes[symbol]; at < TABLE_SIZE && lengths[symbol] > 0;
-			 at += 1 << lengths[symbol])
-			table[at] = symbol << 8 | lengths[symbol];
+
+	/* One more bit doubles the table, and the shorter codes do not depend on that bit. */
+	table[0] = 0;
+	for (int length = 1; length <= MAX_CODE_BITS; length++)
+	{
+		memcpy(table + (1 << (length - 1)), table, sizeof(uint16) << (length - 1));
+		for (int i = order.ends[length - 1]; i < order.ends[length]; i++)
+		{
+			if (code == NO_CODE_LEFT)
+				return false;
+			table[code] = order.symbols[i] << 8 | length;
+			code = next_code(code, length);
+		}
+	}
 	return true;
 }
 

@@ -17,10 +17,10 @@
 extern void integers_encode(StringInfo out, const uint64 *values, int count, EncodeEffort effort);
 
 /* These return false if the input is malformed. */
-extern bool integers_decode(ChunkReader *reader, uint64 *values, int count);
+extern bool integers_decode(ChunkReader *reader, uint64 *values, Excerpt wanted);
 
 /* Decodes a sequence of indexes into "entries", and gives the entries that they name. */
-extern bool integers_decode_entries(ChunkReader *reader, uint64 *values, int count,
+extern bool integers_decode_entries(ChunkReader *reader, uint64 *values, Excerpt wanted,
 									const uint64 *entries, int nentries);
 
 #endif

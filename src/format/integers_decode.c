@@ -19,75 +19,75 @@ typedef struct Dictionary
 	int nentries;
 } Dictionary;
 
-static bool decode_sequence(ChunkReader *reader, uint64 *values, int count, int depth);
-static bool decode_entries(ChunkReader *reader, uint64 *values, int count, int depth,
+static bool decode_sequence(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth);
+static bool decode_entries(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth,
 						   const Dictionary *dictionary);
 
 static bool
-decode_constant(ChunkReader *reader, uint64 *values, int count)
+decode_constant(ChunkReader *reader, uint64 *values, Excerpt wanted)
 {
 	uint64 value;
 
 	if (!read_signed_varint(reader, &value))
 		return false;
-	fill_words(values, count, value);
+	fill_words(values, excerpt_length(wanted), value);
 	return true;
 }
 
 static pg_noinline bool
-decode_patched(ChunkReader *reader, uint64 *values, int count, int depth)
+decode_patched(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth)
 {
 	uint64 gaps[MAX_CHUNK_ROWS];
 	uint64 high_bits[MAX_CHUNK_ROWS];
-	int width = bitpack_decode(reader, values, count);
+	int width = bitpack_decode(reader, values, wanted);
 	int npatches;
 	uint64 position = 0;
 
-	if (width < 0 || width > MAX_NARROW_WIDTH || !read_count(reader, count, &npatches) ||
-		!decode_sequence(reader, gaps, npatches, depth + 1) ||
-		!decode_sequence(reader, high_bits, npatches, depth + 1))
+	if (width < 0 || width > MAX_NARROW_WIDTH || !read_count(reader, wanted.count, &npatches) ||
+		!decode_sequence(reader, gaps, excerpt_of_all(npatches), depth + 1) ||
+		!decode_sequence(reader, high_bits, excerpt_of_all(npatches), depth + 1))
 		return false;
 
 	for (int i = 0; i < npatches; i++)
 	{
 		position += gaps[i];
-		if (position >= (uint64) count)
+		if (position >= (uint64) wanted.count)
 			return false;
-		values[position] += high_bits[i] << width;
+		if (position - wanted.first < (uint64) excerpt_length(wanted))
+			values[position - wanted.first] += high_bits[i] << width;
 	}
 	return true;
 }
 
-static bool
-decode_deltas(ChunkReader *reader, uint64 *values, int count, int depth)
+static pg_noinline bool
+decode_deltas(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth)
 {
+	uint64 steps[MAX_CHUNK_ROWS];
 	uint64 sum;
 
-	if (count < 2 || !read_signed_varint(reader, &sum) ||
-		!decode_sequence(reader, values + 1, count - 1, depth + 1))
+	if (wanted.count < 2 || !read_signed_varint(reader, &sum) ||
+		!decode_sequence(reader, steps, (Excerpt){wanted.count - 1, 0, Max(wanted.end - 1, 1)},
+						 depth + 1))
 		return false;
 
+	for (int i = 0; i < wanted.first; i++)
+		sum += steps[i];
 	*values++ = sum;
-	for (count--; count >= 4; count -= 4, values += 4)
-	{
-		values[0] = sum += values[0];
-		values[1] = sum += values[1];
-		values[2] = sum += values[2];
-		values[3] = sum += values[3];
-	}
-	for (int i = 0; i < count; i++)
-		values[i] = sum += values[i];
+#pragma GCC unroll 4
+	for (int i = wanted.first; i < wanted.end - 1; i++)
+		*values++ = sum += steps[i];
 	return true;
 }
 
 static bool
-decode_scaled(ChunkReader *reader, uint64 *values, int count, int depth)
+decode_scaled(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth)
 {
+	int count = excerpt_length(wanted);
 	uint64 base;
 	uint64 factor;
 
 	if (!read_signed_varint(reader, &base) || !read_varint(reader, &factor) ||
-		!decode_sequence(reader, values, count, depth + 1))
+		!decode_sequence(reader, values, wanted, depth + 1))
 		return false;
 
 	for (; count >= 4; count -= 4, values += 4)
@@ -104,45 +104,54 @@ decode_scaled(ChunkReader *reader, uint64 *values, int count, int depth)
 
 /* "dictionary" is NULL unless the runs are of dictionary codes. */
 static pg_noinline bool
-decode_runs(ChunkReader *reader, uint64 *values, int count, int depth, const Dictionary *dictionary)
+decode_runs(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth,
+			const Dictionary *dictionary)
 {
 	uint64 run_values[MAX_CHUNK_ROWS];
 	uint64 lengths[MAX_CHUNK_ROWS];
 	int nruns;
-	uint64 left = count;
+	int run_end = 0;
+	int next = wanted.first;
 
-	if (!read_count(reader, count, &nruns) ||
-		!(dictionary != NULL ? decode_entries(reader, run_values, nruns, depth + 1, dictionary)
-							 : decode_sequence(reader, run_values, nruns, depth + 1)) ||
-		!decode_sequence(reader, lengths, nruns, depth + 1))
+	if (!read_count(reader, wanted.count, &nruns) ||
+		!(dictionary != NULL
+			  ? decode_entries(reader, run_values, excerpt_of_all(nruns), depth + 1, dictionary)
+			  : decode_sequence(reader, run_values, excerpt_of_all(nruns), depth + 1)) ||
+		!decode_sequence(reader, lengths, excerpt_of_all(nruns), depth + 1))
 		return false;
 
 	for (int run = 0; run < nruns; run++)
 	{
-		uint64 length = lengths[run];
 		uint64 value = run_values[run];
+		int length;
 
-		if (length > left)
+		if (lengths[run] > (uint64) (wanted.count - run_end))
 			return false;
-		if (length <= RUN_FILL_VALUES && left >= RUN_FILL_VALUES)
+		run_end += (int) lengths[run];
+		length = Min(run_end, wanted.end) - next;
+		if (length <= 0)
+			continue;
+
+		if (length <= RUN_FILL_VALUES && wanted.end - next >= RUN_FILL_VALUES)
 		{
 			for (int i = 0; i < RUN_FILL_VALUES; i++)
 				values[i] = value;
 		}
 		else
-			fill_words(values, (int) length, value);
+			fill_words(values, length, value);
 		values += length;
-		left -= length;
+		next += length;
 	}
-	return left == 0;
+	return run_end == wanted.count;
 }
 
 static bool
-decode_entries(ChunkReader *reader, uint64 *values, int count, int depth,
+decode_entries(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth,
 			   const Dictionary *dictionary)
 {
 	const uint64 *entries = dictionary->entries;
 	uint64 nentries = dictionary->nentries;
+	int count = excerpt_length(wanted);
 
 	if (depth > MAX_INTEGER_DEPTH)
 		return false;
@@ -154,9 +163,9 @@ decode_entries(ChunkReader *reader, uint64 *values, int count, int depth,
 		return true;
 	}
 	if (accept_tag(reader, TAG_RUNS))
-		return decode_runs(reader, values, count, depth, dictionary);
+		return decode_runs(reader, values, wanted, depth, dictionary);
 
-	if (!decode_sequence(reader, values, count, depth))
+	if (!decode_sequence(reader, values, wanted, depth))
 		return false;
 	for (int i = 0; i < count; i++)
 	{
@@ -168,18 +177,18 @@ decode_entries(ChunkReader *reader, uint64 *values, int count, int depth,
 }
 
 static pg_noinline bool
-decode_dictionary(ChunkReader *reader, uint64 *values, int count, int depth)
+decode_dictionary(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth)
 {
 	uint64 entries[MAX_CHUNK_ROWS];
 	Dictionary dictionary = {.entries = entries};
 
-	return read_count(reader, count, &dictionary.nentries) &&
-		   decode_sequence(reader, entries, dictionary.nentries, depth + 1) &&
-		   decode_entries(reader, values, count, depth + 1, &dictionary);
+	return read_count(reader, wanted.count, &dictionary.nentries) &&
+		   decode_sequence(reader, entries, excerpt_of_all(dictionary.nentries), depth + 1) &&
+		   decode_entries(reader, values, wanted, depth + 1, &dictionary);
 }
 
 static bool
-decode_sequence(ChunkReader *reader, uint64 *values, int count, int depth)
+decode_sequence(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth)
 {
 	if (depth > MAX_INTEGER_DEPTH)
 		return false;
@@ -187,38 +196,38 @@ decode_sequence(ChunkReader *reader, uint64 *values, int count, int depth)
 	switch (read_byte(reader))
 	{
 		case TAG_ZERO:
-			fill_words(values, count, 0);
+			fill_words(values, excerpt_length(wanted), 0);
 			return true;
 		case TAG_CONSTANT:
-			return decode_constant(reader, values, count);
+			return decode_constant(reader, values, wanted);
 		case TAG_PACKED:
-			return bitpack_decode(reader, values, count) >= 0;
+			return bitpack_decode(reader, values, wanted) >= 0;
 		case TAG_PATCHED:
-			return decode_patched(reader, values, count, depth);
+			return decode_patched(reader, values, wanted, depth);
 		case TAG_DELTA:
-			return decode_deltas(reader, values, count, depth);
+			return decode_deltas(reader, values, wanted, depth);
 		case TAG_SCALED:
-			return decode_scaled(reader, values, count, depth);
+			return decode_scaled(reader, values, wanted, depth);
 		case TAG_RUNS:
-			return decode_runs(reader, values, count, depth, NULL);
+			return decode_runs(reader, values, wanted, depth, NULL);
 		case TAG_DICTIONARY:
-			return decode_dictionary(reader, values, count, depth);
+			return decode_dictionary(reader, values, wanted, depth);
 		default:
 			return false;
 	}
 }
 
 bool
-integers_decode(ChunkReader *reader, uint64 *values, int count)
+integers_decode(ChunkReader *reader, uint64 *values, Excerpt wanted)
 {
-	return decode_sequence(reader, values, count, 0);
+	return decode_sequence(reader, values, wanted, 0);
 }
 
 bool
-integers_decode_entries(ChunkReader *reader, uint64 *values, int count, const uint64 *entries,
+integers_decode_entries(ChunkReader *reader, uint64 *values, Excerpt wanted, const uint64 *entries,
 						int nentries)
 {
 	Dictionary dictionary = {.entries = entries, .nentries = nentries};
 
-	return decode_entries(reader, values, count, 0, &dictionary);
+	return decode_entries(reader, values, wanted, 0, &dictionary);
 }

@@ -17,6 +17,10 @@
 
 #define FAN_IN 4
 
+/* While there are fewer runs than the second, this many that continue a load count as one. */
+#define LOAD_RUNS_EACH 3
+#define PATIENT_RUNS 12
+
 /* With this many runs, the smallest neighbors are merged whatever their sizes. */
 #define CROWDED_RUNS 14
 
@@ -86,6 +90,19 @@ smallest_neighbors(const Manifest *manifest)
 	return choice;
 }
 
+/* A load's runs cannot be frozen until it ends, and VACUUM then merges them as it does that. */
+static bool
+is_worth_merging(const Manifest *manifest, Choice choice)
+{
+	int continuing = 0;
+
+	for (int i = choice.first + 1; i < choice.first + choice.count; i++)
+		continuing += manifest->nruns < PATIENT_RUNS &&
+					  TransactionIdIsValid(manifest->runs[i].oldest_xid) &&
+					  manifest->runs[i].oldest_xid == manifest->runs[i - 1].oldest_xid;
+	return choice.count - continuing + continuing / LOAD_RUNS_EACH >= FAN_IN;
+}
+
 static Choice
 choose_due(const Tree *tree, const Manifest *manifest, TransactionId horizon)
 {
@@ -96,7 +113,7 @@ choose_due(const Tree *tree, const Manifest *manifest, TransactionId horizon)
 	{
 		Choice choice = tier_ending_at(manifest, last);
 
-		if (choice.count >= FAN_IN)
+		if (is_worth_merging(manifest, choice))
 			return choice;
 	}
 	return manifest->nruns >= CROWDED_RUNS ? smallest_neighbors(manifest) : (Choice){0};

@@ -70,11 +70,21 @@ fetch_piece_into(const Tree *tree, const Stream *stream, PieceRef place, char *t
 }
 
 char *
-fetch_piece(const Tree *tree, const Stream *stream, PieceRef place, MemoryContext context)
+fetch_copy(const Tree *tree, const Stream *stream, PieceRef place, MemoryContext context)
 {
-	char *piece;
+	char *bytes;
 
 	check_place(tree, stream, place);
-	piece = MemoryContextAlloc(context, place.size);
-	return fetch_piece_into(tree, stream, place, piece) ? piece : NULL;
+	bytes = MemoryContextAlloc(context, place.size);
+	return fetch_bytes(tree, stream, place, bytes) ? bytes : NULL;
+}
+
+char *
+fetch_piece(const Tree *tree, const Stream *stream, PieceRef place, MemoryContext context)
+{
+	char *piece = fetch_copy(tree, stream, place, context);
+
+	if (piece != NULL)
+		fetch_check_piece(tree, stream, place, piece);
+	return piece;
 }

@@ -23,7 +23,9 @@ extern void fetch_check_piece(const Tree *tree, const Stream *stream, PieceRef p
 /* As fetch_bytes, for a piece, whose checksum is tested. */
 extern bool fetch_piece_into(const Tree *tree, const Stream *stream, PieceRef place, char *target);
 
-/* NULL if stale. */
+/* As fetch_bytes and fetch_piece_into, but they allocate. NULL if stale. */
+extern char *fetch_copy(const Tree *tree, const Stream *stream, PieceRef place,
+						MemoryContext context);
 extern char *fetch_piece(const Tree *tree, const Stream *stream, PieceRef place,
 						 MemoryContext context);
 

@@ -240,7 +240,7 @@ read_values(MemtableSource *source)
 
 /* Nodes are stored by row, so one column costs as much as all. */
 static bool
-memtable_source_load(Source *base, const ColumnSet *columns)
+memtable_source_load(Source *base, const ColumnSet *columns, Excerpt rows)
 {
 	MemtableSource *source = (MemtableSource *) base;
 

@@ -12,6 +12,9 @@
 
 #include "lsm/merge.h"
 
+/* Most reads want a few rows, so no more than these are decoded until they have been read. */
+#define FIRST_ROWS_DECODED 64
+
 Merge *
 merge_create(const Manifest *fixed)
 {
@@ -96,14 +99,17 @@ static SourceResult
 seek_source(const Merge *merge, Source *source)
 {
 	const KeySlice *slice = &merge->query.slice;
+	const KeyCut *start = merge->query.backward ? &slice->high : &slice->low;
 	SourceResult result = source->methods->seek(source);
 	EntryBlock *block = source->block;
-	int skipped;
+	int skipped = 0;
 
 	if (result != SOURCE_READY)
 		return result;
-	skipped = count_preceding(merge, block, first_row(merge, block), 0, block->nentries,
-							  merge->query.backward ? &slice->high : &slice->low);
+
+	/* A large partition tends to begin and end a block. */
+	if (precedes(merge, block, first_row(merge, block), start))
+		skipped = count_preceding(merge, block, first_row(merge, block), 1, block->nentries, start);
 	if (skipped == block->nentries)
 		return next_block(merge, source);
 	source->row = first_row(merge, block) + skipped * step_of(merge);
@@ -281,6 +287,7 @@ merge_seek(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward)
 	if (query->tree.file_id != tree->file_id)
 		drop_sources_not_in(merge, NULL);
 	query->tree = *tree;
+	merge->rows_decoded = 0;
 	resetStringInfo(&merge->previous);
 	open_sources(merge);
 }
@@ -324,6 +331,7 @@ merge_skip_prefix(Merge *merge, int length)
 	resetStringInfo(&merge->previous);
 	merge->current = NULL;
 	merge->span = 0;
+	merge->rows_decoded = 0;
 	for (int i = merge->nactive - 1; i >= 0; i--)
 	{
 		Source *source = merge->active[i];
@@ -368,10 +376,14 @@ measure_span(const Merge *merge, Source *source, const KeyCut *cut)
 {
 	EntryBlock *block = source->block;
 	int most = count_left(merge, source);
-	int least = 1;
+	int least = 2;
 
-	/* Gallop, as spans tend to be either very short or long. */
-	for (int probe = 1; probe < most; probe *= 8)
+	/* Spans tend to be one entry, the rest of the block, or short. */
+	if (most == 1 || !precedes(merge, block, source->row + step_of(merge), cut))
+		return 1;
+	if (precedes(merge, block, source->row + (most - 1) * step_of(merge), cut))
+		return most;
+	for (int probe = 2; probe < most; probe *= 4)
 	{
 		if (!precedes(merge, block, source->row + probe * step_of(merge), cut))
 			most = probe;
@@ -473,7 +485,8 @@ merge_next_span(Merge *merge)
 	second = merge->runner_up;
 	if (best == NULL || !precedes(merge, best->block, best->row, &end))
 		return false;
-	if (second != NULL && precedes(merge, second->block, second->row, &end))
+	merge->span_yields = second != NULL && precedes(merge, second->block, second->row, &end);
+	if (merge->span_yields)
 		end =
 			(KeyCut){position_of(second)->data, position_of(second)->length, merge->query.backward};
 
@@ -534,13 +547,38 @@ merge_refresh(Merge *merge)
 	return found;
 }
 
+/* False if stale. */
+static bool
+load_source(Source *source, const ColumnSet *columns, Excerpt rows)
+{
+	source->loaded = NULL;
+	if (source->methods->load(source, columns, rows))
+		source->loaded = columns;
+	return source->loaded != NULL;
+}
+
+static Excerpt
+rows_to_decode(Merge *merge)
+{
+	int count = merge->block->nentries;
+	int length = FIRST_ROWS_DECODED;
+
+	if (merge->rows_decoded >= FIRST_ROWS_DECODED)
+		return excerpt_of_all(count);
+	if (!merge->span_yields && merge->nwaiting == 0)
+		length = Min(length, merge->span + 1);
+	merge->rows_decoded += length;
+	if (merge->query.backward)
+		return (Excerpt){count, Max(merge->row + 1 - length, 0), merge->row + 1};
+	return (Excerpt){count, merge->row, Min(merge->row + length, count)};
+}
+
 bool
 merge_load_block(Merge *merge, const ColumnSet *columns)
 {
-	while (!merge->current->methods->load(merge->current, columns))
+	while (!load_source(merge->current, columns, rows_to_decode(merge)))
 		if (!merge_refresh(merge))
 			return false;
-	merge->current->loaded = columns;
 	return true;
 }
 
@@ -615,10 +653,12 @@ load_window(const Stretch *stretches, int count, const ColumnSet *columns)
 	for (int i = 0; i < count; i++)
 	{
 		Source *source = stretches[i].source;
+		Excerpt all = excerpt_of_all(source->block->nentries);
 
-		if (source->loaded != columns && !source->methods->load(source, columns))
+		if (source->loaded == columns && excerpt_length(source->block->decoded) == all.count)
+			continue;
+		if (!load_source(source, columns, all))
 			return false;
-		source->loaded = columns;
 	}
 	return true;
 }

@@ -44,6 +44,8 @@ typedef struct Merge
 	int span;
 	Source *current;
 	Source *runner_up;
+	bool span_yields; /* to another source, before the end of the slice */
+	int rows_decoded; /* since the last seek */
 
 	MemoryContext context;
 	MemoryContext deletion_context; /* NULL until there is one */
@@ -121,7 +123,11 @@ extern bool merge_load_block(Merge *merge, const ColumnSet *columns);
 static inline bool
 merge_load(Merge *merge, const ColumnSet *columns)
 {
-	return merge->current->loaded == columns || merge_load_block(merge, columns);
+	const Excerpt *decoded = &merge->block->decoded;
+
+	return (merge->current->loaded == columns && merge->row >= decoded->first &&
+			merge->row < decoded->end) ||
+		   merge_load_block(merge, columns);
 }
 
 static inline Position *

@@ -7,8 +7,7 @@
 
 #include "lsm/manifest.h"
 
-/* Sets suspect[i] for each i listed in "sought" if the run has the i'th entry's key, or is stale.
- */
+/* Sets suspect[i] for each i in "sought" if the run has the i'th entry's key, or is stale. */
 extern void run_filter_check(const Tree *tree, const Run *run, const Entry *entries,
 							 const int *sought, int nsought, bool *suspect);
 

@@ -8,14 +8,14 @@
 #include "lsm/run_index.h"
 
 /* Small, since every lookup copies and checks one node of each level. */
-#define NODE_BYTES 2048
+#define NODE_BYTES 1024
 #define MIN_NODE_ITEMS 4
 
 typedef struct pg_attribute_packed() ItemHeader
 {
 	uint64 offset;
 	uint32 size;
-	uint16 first_length;
+	uint16 bound_length;
 }
 ItemHeader;
 
@@ -39,7 +39,7 @@ node_item(const char *node, int at)
 	ItemHeader header;
 
 	memcpy(&header, item, sizeof(header));
-	return (IndexItem){{header.offset, header.size}, item + sizeof(header), header.first_length};
+	return (IndexItem){{header.offset, header.size}, item + sizeof(header), header.bound_length};
 }
 
 void
@@ -89,7 +89,7 @@ static void
 add_item(IndexBuilder *builder, int level, IndexItem item)
 {
 	OpenNode *node = open_node_at(builder, level);
-	ItemHeader header = {item.child.offset, item.child.size, item.first_length};
+	ItemHeader header = {item.child.offset, item.child.size, item.bound_length};
 	uint16 offset;
 
 	if (node->items.len >= NODE_BYTES && node->offsets.len >= MIN_NODE_ITEMS * (int) sizeof(uint16))
@@ -98,7 +98,7 @@ add_item(IndexBuilder *builder, int level, IndexItem item)
 	offset = node->items.len;
 	appendBinaryStringInfo(&node->offsets, (const char *) &offset, sizeof(offset));
 	appendBinaryStringInfo(&node->items, (const char *) &header, sizeof(header));
-	appendBinaryStringInfo(&node->items, item.first, item.first_length);
+	appendBinaryStringInfo(&node->items, item.bound, item.bound_length);
 }
 
 void
@@ -146,7 +146,7 @@ last_item_below(const char *node, const KeyCut *cut)
 		int middle = (low + high + 1) / 2;
 		IndexItem item = node_item(node, middle);
 
-		if (key_is_below_cut(item.first, item.first_length, cut))
+		if (key_is_below_cut(item.bound, item.bound_length, cut))
 			low = middle;
 		else
 			high = middle - 1;

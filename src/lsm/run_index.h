@@ -1,9 +1,9 @@
 /*
  * run_index.h
- *	  A run's sparse index: a tree, built once, of the first position in each block.
+ *	  A run's sparse index: a tree, built once, of a lower bound for each block.
  *
  * A node is a piece: a 16-bit count, the 16-bit offset of each item, then the items. An item is
- * its child's 64-bit offset and 32-bit size, and the position's 16-bit length and bytes.
+ * its child's 64-bit offset and 32-bit size, and the bound's 16-bit length and bytes.
  */
 #ifndef WIDECOL_RUN_INDEX_H
 #define WIDECOL_RUN_INDEX_H
@@ -15,9 +15,9 @@
 
 typedef struct IndexItem
 {
-	PieceRef child; /* a node, or the head of a block */
-	const char *first;
-	int first_length;
+	PieceRef child;    /* a node, or the head of a block */
+	const char *bound; /* above the entries before the child, and not above its own */
+	int bound_length;
 } IndexItem;
 
 /* Adds a piece to the run and says where it went. */
@@ -49,7 +49,7 @@ typedef struct IndexCursor
 	} levels[MAX_INDEX_HEIGHT]; /* root first */
 } IndexCursor;
 
-/* Goes to the last block that begins below the cut, or else to the first. */
+/* Goes to the last block whose bound is below the cut, or else to the first. */
 extern SourceResult index_cursor_seek(IndexCursor *cursor, Source *source, const Run *run,
 									  const KeyCut *cut);
 extern SourceResult index_cursor_step(IndexCursor *cursor, Source *source, const Run *run);

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
+
 #include "format/bloom.h"
 #include "lsm/fetch.h"
 #include "lsm/run_index.h"
@@ -83,6 +85,16 @@ read_block(RunSource *source, PieceRef place)
 	return SOURCE_READY;
 }
 
+/* Whether all the blocks before the one that the index stands at lie below the slice. */
+static bool
+ends_backward_slice(const RunSource *source)
+{
+	const SourceQuery *query = source->base.query;
+	IndexItem item = index_cursor_item(&source->index, &source->run);
+
+	return query->backward && key_is_below_cut(item.bound, item.bound_length, &query->slice.low);
+}
+
 /* Goes on from where the index stands to the first block that is worth reading. */
 static SourceResult
 settle(RunSource *source, SourceResult result)
@@ -92,13 +104,11 @@ settle(RunSource *source, SourceResult result)
 	while (result == SOURCE_READY)
 	{
 		IndexItem item = index_cursor_item(&source->index, &source->run);
-		bool is_last =
-			query->backward && key_is_below_cut(item.first, item.first_length, &query->slice.low);
 
-		if (!key_is_below_cut(item.first, item.first_length, &query->slice.high))
+		if (!key_is_below_cut(item.bound, item.bound_length, &query->slice.high))
 			return SOURCE_END;
 		result = read_block(source, item.child);
-		if (result != SOURCE_END || is_last)
+		if (result != SOURCE_END || ends_backward_slice(source))
 			break;
 		result = index_cursor_step(&source->index, &source->base, &source->run);
 	}
@@ -121,30 +131,80 @@ run_source_next(Source *base)
 {
 	RunSource *source = (RunSource *) base;
 
+	if (ends_backward_slice(source))
+		return SOURCE_END;
 	return settle(source, index_cursor_step(&source->index, base, &source->run));
 }
 
+/* Reads the chunks of the columns from "first" to "last", which lie together. False if stale. */
 static bool
-run_source_load(Source *base, const ColumnSet *columns)
+fetch_chunks(RunSource *source, const int *first, const int *last)
+{
+	Source *base = &source->base;
+	Chunk *chunks = base->block->chunks + COLUMN_OF_ATTNUM(0);
+	uint64 start = chunks[*first].place.offset;
+	uint64 end = chunks[*last].place.offset + chunks[*last].place.size;
+	char *bytes =
+		fetch_copy(&base->query->tree, &base->stream,
+				   (PieceRef){source->block_offset + start, end - start}, base->block_context);
+
+	for (const int *attnum = first; bytes != NULL && attnum <= last; attnum++)
+	{
+		Chunk *chunk = &chunks[*attnum];
+		PieceRef place = {source->block_offset + chunk->place.offset, chunk->place.size};
+
+		fetch_check_piece(&base->query->tree, &base->stream, place,
+						  bytes + chunk->place.offset - start);
+		chunk->piece = bytes + chunk->place.offset - start;
+	}
+	return bytes != NULL;
+}
+
+/* False if stale. */
+static bool
+fetch_columns(RunSource *source, const int *attnums, int count)
+{
+	const Chunk *chunks = source->base.block->chunks + COLUMN_OF_ATTNUM(0);
+
+	for (int first = 0, last = 0; first < count; first = ++last)
+	{
+		while (last + 1 < count &&
+			   chunks[attnums[last + 1]].place.offset ==
+				   chunks[attnums[last]].place.offset + chunks[attnums[last]].place.size)
+			last++;
+		if (!fetch_chunks(source, attnums + first, attnums + last))
+			return false;
+	}
+	return true;
+}
+
+static bool
+run_source_load(Source *base, const ColumnSet *columns, Excerpt rows)
 {
 	RunSource *source = (RunSource *) base;
 	EntryBlock *block = base->block;
+	int unfetched[MaxHeapAttributeNumber];
+	int nunfetched = 0;
+	int count = 0;
 
-	for (int i = 0; i < columns->count && columns->attnums[i] <= block->natts; i++)
+	block_require_rows(block, rows);
+	for (; count < columns->count && columns->attnums[count] <= block->natts; count++)
+	{
+		int column = COLUMN_OF_ATTNUM(columns->attnums[count]);
+
+		if (block->vectors[column].values == NULL && block->chunks[column].piece == NULL)
+			unfetched[nunfetched++] = columns->attnums[count];
+	}
+	if (!fetch_columns(source, unfetched, nunfetched))
+		return false;
+	base->query->counters.columns_decoded += nunfetched;
+
+	for (int i = 0; i < count; i++)
 	{
 		int column = COLUMN_OF_ATTNUM(columns->attnums[i]);
-		PieceRef place = block->chunks[column].place;
-		const char *piece;
 
-		if (block->vectors[column].values != NULL)
-			continue;
-		place.offset += source->block_offset;
-		piece = fetch_piece(&base->query->tree, &base->stream, place, base->block_context);
-		if (piece == NULL)
-			return false;
-		if (!block_decode_column(block, column, piece))
+		if (block->vectors[column].values == NULL && !block_decode_column(block, column))
 			report_undecodable(source);
-		base->query->counters.columns_decoded++;
 	}
 	return true;
 }

@@ -13,10 +13,12 @@
 #include "lsm/run_writer.h"
 #include "lsm/space.h"
 
-/* A point read decodes whole columns of a block, so blocks are small; smaller if values are long.
+/*
+ * A point read fetches a whole block, so blocks are small. One that is half full ends with its
+ * partition, so that few reads need two.
  */
 #define BLOCK_ENTRIES 512
-#define BLOCK_VALUE_BYTES ((size_t) 16 * 1024)
+#define BLOCK_VALUE_BYTES ((size_t) 8 * 1024)
 
 /* An index is read by key alone, and all of its columns are decoded at each seek. */
 #define INDEX_BLOCK_VALUE_BYTES ((size_t) 3 * 1024)
@@ -40,10 +42,10 @@ struct RunWriter
 	BlockBuilder block;
 	size_t block_value_bytes;
 	MemoryContext block_context;
-	StringInfoData block_first;
+	StringInfoData block_bound;
 	IndexBuilder index;
 	BloomBuilder bloom;
-	uint64 last_hash;
+	uint64 last_token;         /* as stored */
 	int nfrozen;               /* of the block's entries */
 	uint64 earlier_partitions; /* those that began before this block */
 };
@@ -89,7 +91,7 @@ run_writer_create(const Tree *tree, Output output, uint64 expected_length, uint6
 		tree->relation->rd_index ? INDEX_BLOCK_VALUE_BYTES : BLOCK_VALUE_BYTES;
 	writer->run.bounds = EMPTY_CLUSTERING_BOUNDS;
 	initStringInfo(&writer->unwritten);
-	initStringInfo(&writer->block_first);
+	initStringInfo(&writer->block_bound);
 	block_builder_init(&writer->block, BLOCK_FOR_RUN, tree->layout, column_types_create(descriptor),
 					   descriptor->natts, BLOCK_ENTRIES);
 	writer->block_context =
@@ -117,8 +119,7 @@ choose_effort(const RunWriter *writer)
 static void
 write_block(RunWriter *writer)
 {
-	const Position *first = (const Position *) writer->block_first.data;
-	IndexItem item = {.first = first->data, .first_length = first->length};
+	IndexItem item = {.bound = writer->block_bound.data, .bound_length = writer->block_bound.len};
 	StringInfoData bytes;
 
 	writer->run.nentries += writer->block.nentries;
@@ -131,25 +132,47 @@ write_block(RunWriter *writer)
 	MemoryContextReset(writer->block_context);
 }
 
+static bool
+block_is_due(const RunWriter *writer, bool starts_partition)
+{
+	int share = starts_partition ? 2 : 1;
+
+	return writer->block.nentries > 0 &&
+		   (writer->block.nentries * share >= BLOCK_ENTRIES ||
+			writer->block.value_bytes * share >= writer->block_value_bytes);
+}
+
+/* Between partitions, as much of the token as tells them apart will do. */
+static void
+set_block_bound(RunWriter *writer, const Position *first)
+{
+	uint64 difference = load_word(first->data) ^ writer->last_token;
+
+	resetStringInfo(&writer->block_bound);
+	appendBinaryStringInfo(&writer->block_bound, first->data,
+						   difference != 0 ? pg_rightmost_one_pos64(difference) / 8 + 1
+										   : first->length);
+}
+
 void
 run_writer_add(RunWriter *writer, const Entry *entry, bool continues)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->block_context);
-	uint64 hash = bloom_hash(entry->position->data);
+	uint64 token = load_word(entry->position->data);
+	bool starts_partition = writer->bloom.npartitions == 0 || token != writer->last_token;
 
-	if (writer->block.nentries == BLOCK_ENTRIES ||
-		(writer->block.value_bytes >= writer->block_value_bytes && writer->block.nentries > 0))
+	if (block_is_due(writer, starts_partition))
 		write_block(writer);
 	if (writer->block.nentries == 0)
-		position_save(&writer->block_first, entry->position);
+		set_block_bound(writer, entry->position);
 	block_builder_add(&writer->block, entry, continues);
 	writer->nfrozen += !TransactionIdIsValid(entry->xid);
 	MemoryContextSwitchTo(caller);
 
 	clustering_bounds_add(&writer->run.bounds, entry->position);
-	if (writer->bloom.npartitions == 0 || hash != writer->last_hash)
-		bloom_add(&writer->bloom, hash);
-	writer->last_hash = hash;
+	if (starts_partition)
+		bloom_add(&writer->bloom, bloom_hash(entry->position->data));
+	writer->last_token = token;
 }
 
 void

@@ -36,8 +36,8 @@ typedef struct SourceMethods
 	SourceResult (*seek)(Source *source);
 	SourceResult (*next)(Source *source);
 
-	/* Decodes at least these columns of the block. False if stale. */
-	bool (*load)(Source *source, const ColumnSet *columns);
+	/* Decodes at least these columns and rows of the block. False if stale. */
+	bool (*load)(Source *source, const ColumnSet *columns, Excerpt rows);
 } SourceMethods;
 
 struct Source

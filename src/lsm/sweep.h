@@ -33,8 +33,7 @@ typedef struct Sweep
 	StringInfoData carried; /* the last window's last hider, whose chain may go on */
 } Sweep;
 
-/* The sweep takes its snapshot, columns and slice from a forward reader, in place of reader_next.
- */
+/* It takes its snapshot, columns and slice from a forward reader, in place of reader_next. */
 extern Sweep *sweep_create(Reader *reader);
 
 /* Call after each reader_seek. */

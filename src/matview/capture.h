@@ -7,8 +7,7 @@
 
 #include "fmgr.h"
 
-/* The arguments of widecol.capture_change. A row is NULL, or has the columns that the view reads.
- */
+/* The arguments of widecol.capture_change. A row is NULL, or has the columns the view reads. */
 enum
 {
 	CAPTURE_VIEW,

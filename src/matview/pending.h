@@ -10,8 +10,7 @@
 
 extern void pending_init(void);
 
-/* The command id of the statement that is writing the base. Functions it calls may have moved on.
- */
+/* The command id of the statement that writes the base. Functions it calls may have moved on. */
 extern CommandId writing_command_id(void);
 
 /* Copies the row. */

@@ -21,8 +21,7 @@
 #include "table/row.h"
 #include "table/scratch.h"
 
-/* A row that leaves a key and returns starts a new chain each time, so the last is the likeliest.
- */
+/* A row that leaves a key and returns starts a new chain each time, so the last is likeliest. */
 static const Position *
 find_visible(WideTable *table, const Position *key, Snapshot snapshot)
 {

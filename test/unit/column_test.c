@@ -9,10 +9,6 @@
 #include <float.h>
 #include <math.h>
 
-#if PG_VERSION_NUM >= 160000
-#include "varatt.h"
-#endif
-
 #include "format/column.h"
 #include "format/integers.h"
 
@@ -90,11 +86,7 @@ reset_memory(void)
 
 #ifdef USE_ASSERT_CHECKING
 void
-#if PG_VERSION_NUM >= 160000
-ExceptionalCondition(const char *condition, const char *file, int line)
-#else
-ExceptionalCondition(const char *condition, const char *kind, const char *file, int line)
-#endif
+ExceptionalCondition(ASSERTION_PARAMETERS)
 {
 	fprintf(stderr, "%s:%d: assertion failed: %s\n", file, line, condition);
 	abort();
@@ -327,20 +319,35 @@ encode(const Column *column, EncodeEffort effort)
 
 /* Every buffer is of the exact size, so that the sanitizer sees a step outside it. */
 static bool
-decode(const char *chunk, size_t size, Column *column)
+decode_rows(const char *chunk, size_t size, Column *column, Excerpt rows)
 {
 	int misalignment = random_below(8);
 	char *copy = (char *) palloc(misalignment + size) + misalignment;
-	Datum *values = palloc(column->nrows * sizeof(Datum));
-	bool *nulls = palloc(column->nrows);
+	Datum *values = palloc(excerpt_length(rows) * sizeof(Datum));
+	bool *nulls = palloc(excerpt_length(rows));
 
 	memcpy(copy, chunk, size);
 	largest_allocation = 0;
-	if (!column_decode(copy, size, column->type, column->nrows, values, nulls))
+	if (!column_decode(copy, size, column->type, rows, values, nulls))
 		return false;
-	memcpy(column->values, values, column->nrows * sizeof(Datum));
-	memcpy(column->nulls, nulls, column->nrows);
+	memcpy(column->values + rows.first, values, excerpt_length(rows) * sizeof(Datum));
+	memcpy(column->nulls + rows.first, nulls, excerpt_length(rows));
 	return true;
+}
+
+static bool
+decode(const char *chunk, size_t size, Column *column)
+{
+	return decode_rows(chunk, size, column, excerpt_of_all(column->nrows));
+}
+
+static Excerpt
+random_excerpt(int nrows)
+{
+	int length = (random_magnitude(10) - 1) % nrows + 1;
+	int first = one_in(4) ? (nrows - length) * random_below(2) : random_below(nrows - length + 1);
+
+	return (Excerpt){nrows, first, first + length};
 }
 
 static bool
@@ -376,13 +383,13 @@ datums_equal(ColumnType type, Datum a, Datum b)
 }
 
 static bool
-reads_back(const Column *column, StringInfoData chunk)
+rows_read_back(const Column *column, StringInfoData chunk, Excerpt rows)
 {
 	Column decoded = {.type = column->type, .nrows = column->nrows};
 
-	if (!decode(chunk.data, chunk.len, &decoded))
+	if (!decode_rows(chunk.data, chunk.len, &decoded, rows))
 		return false;
-	for (int row = 0; row < column->nrows; row++)
+	for (int row = rows.first; row < rows.end; row++)
 	{
 		if (decoded.nulls[row] != column->nulls[row] || !is_well_formed(&decoded, row) ||
 			!(column->nulls[row] ||
@@ -390,6 +397,14 @@ reads_back(const Column *column, StringInfoData chunk)
 			return false;
 	}
 	return true;
+}
+
+static bool
+reads_back(const Column *column, StringInfoData chunk)
+{
+	return rows_read_back(column, chunk, excerpt_of_all(column->nrows)) &&
+		   rows_read_back(column, chunk, random_excerpt(column->nrows)) &&
+		   rows_read_back(column, chunk, random_excerpt(column->nrows));
 }
 
 /* Damage may go unnoticed, but must give well-formed values in bounded memory. */
@@ -405,6 +420,8 @@ survives_damage(const Column *column, StringInfoData chunk)
 
 	for (int copy = 0; copy < DAMAGED_COPIES; copy++)
 	{
+		Excerpt rows;
+
 		memcpy(damaged, chunk.data, chunk.len);
 		for (int n = random_magnitude(2); n > 0; n--)
 		{
@@ -419,9 +436,10 @@ survives_damage(const Column *column, StringInfoData chunk)
 		if (one_in(8))
 			decoded.type = (ColumnType){random_below(6), random_below(9), random_below(20)};
 
-		if (decode(damaged, chunk.len, &decoded))
+		rows = one_in(2) ? excerpt_of_all(decoded.nrows) : random_excerpt(decoded.nrows);
+		if (decode_rows(damaged, chunk.len, &decoded, rows))
 		{
-			for (int row = 0; row < decoded.nrows; row++)
+			for (int row = rows.first; row < rows.end; row++)
 				if (!is_well_formed(&decoded, row))
 					return false;
 		}
@@ -565,8 +583,8 @@ test_strings_in_place(void)
 		column.values[row] = random_varlena(20, true, 256);
 	chunk = encode(&column, ENCODE_SMALL);
 	largest_allocation = 0;
-	passed = column_decode(chunk.data, chunk.len, column.type, column.nrows, column.values,
-						   column.nulls);
+	passed = column_decode(chunk.data, chunk.len, column.type, excerpt_of_all(column.nrows),
+						   column.values, column.nulls);
 	report(passed && largest_allocation == 0, "short strings are read in place");
 }
 
