@@ -11,7 +11,6 @@
 #include "lsm/skiplist.h"
 
 #define SLOTS_PER_CHUNK (POOL_CHUNK_BYTES / sizeof(uint32))
-#define MAX_CHUNKS (POOL_CHUNK_BYTES / sizeof(PoolRef))
 
 static inline uint32
 home_of(const KeySet *set, uint64 hash)
@@ -29,9 +28,7 @@ fingerprint_of(uint64 hash)
 static inline uint32 *
 slot_at(const KeySet *set, uint32 number)
 {
-	const PoolRef *chunks = pool_address(set->chunks);
-
-	return (uint32 *) pool_address(chunks[number / SLOTS_PER_CHUNK]) + number % SLOTS_PER_CHUNK;
+	return pool_element(set->slots, number, sizeof(uint32));
 }
 
 /* The slot that has the hash, or else the free one for it. */
@@ -58,21 +55,14 @@ bool
 key_set_create(Memtable *memtable, uint64 capacity)
 {
 	MemtableContents *contents = &memtable->contents;
-	uint32 nchunks = Min(2 * Max(capacity, contents->nnodes) / SLOTS_PER_CHUNK + 1, MAX_CHUNKS);
+	uint32 nchunks =
+		Min(2 * Max(capacity, contents->nnodes) / SLOTS_PER_CHUNK + 1, MAX_ARRAY_CHUNKS);
 	KeySet set = {.log_offset = contents->log_offset,
 				  .nslots = nchunks * SLOTS_PER_CHUNK,
-				  .chunks = pool_allocate(memtable, nchunks * sizeof(PoolRef))};
-	PoolRef *chunks = pool_address(set.chunks);
+				  .slots = pool_allocate_array(memtable, nchunks)};
 
-	if (chunks == NULL)
+	if (set.slots == 0)
 		return false;
-	for (uint32 i = 0; i < nchunks; i++)
-	{
-		chunks[i] = pool_allocate(memtable, POOL_CHUNK_BYTES);
-		if (chunks[i] == 0)
-			return false;
-		memset(pool_address(chunks[i]), 0, POOL_CHUNK_BYTES);
-	}
 	for (const MemtableNode *node = NULL; (node = skiplist_next(memtable, node)) != NULL;)
 		add_hash(&set, position_key_hash(node_position(node)));
 	contents->keys = set;

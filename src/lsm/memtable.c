@@ -49,13 +49,13 @@ static bool
 add_entries(Memtable *memtable, const Entry *entries, int nentries)
 {
 	MemtableContents *contents = &memtable->contents;
-	SkiplistBatch batch = {entries, nentries};
 
+	skiplist_prefetch(memtable, entries, nentries);
 	while (contents->batch_entries < nentries)
 	{
 		const Entry *entry = &entries[contents->batch_entries];
 		MemtableNode *node = skiplist_insert(
-			memtable, &batch, (LogPlace){contents->log_offset, contents->batch_entries});
+			memtable, entry, (LogPlace){contents->log_offset, contents->batch_entries});
 
 		if (node == NULL)
 			return false;

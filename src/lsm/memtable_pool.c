@@ -192,7 +192,7 @@ pool_find(const StreamName *tag, LWLockMode mode)
 
 /* NULL if the tag has a memtable after all, or if no slot is free. */
 static Memtable *
-create_memtable(const StreamName *tag)
+create_memtable(const Tree *tree, const StreamName *tag)
 {
 	Memtable *memtable = NULL;
 
@@ -205,7 +205,8 @@ create_memtable(const StreamName *tag)
 		memtable = entry->memtable = &slots[pool->free_slot];
 		pool->free_slot = memtable->next_free;
 		memtable->tag = *tag;
-		memtable->contents = (MemtableContents){.bounds = EMPTY_CLUSTERING_BOUNDS};
+		memtable->contents = (MemtableContents){.bounds = EMPTY_CLUSTERING_BOUNDS,
+												.buckets = {tree->first_token, tree->last_token}};
 		memtable->newest_chunk = NONE;
 		memtable->nchunks = 0;
 		memtable->chunk_used = POOL_CHUNK_BYTES;
@@ -225,7 +226,7 @@ pool_find_or_create(const Tree *tree, const Stream *log)
 		Memtable *memtable = pool_find(&tag, LW_EXCLUSIVE);
 
 		if (memtable == NULL)
-			memtable = create_memtable(&tag);
+			memtable = create_memtable(tree, &tag);
 		if (memtable != NULL)
 		{
 			memtable->relation_id = RelationGetRelid(tree->relation);
@@ -301,6 +302,22 @@ pool_allocate(Memtable *memtable, size_t size)
 	address = (size_t) memtable->newest_chunk * POOL_CHUNK_BYTES + memtable->chunk_used;
 	memtable->chunk_used += size;
 	return (PoolRef) (address / 8);
+}
+
+PoolArray
+pool_allocate_array(Memtable *memtable, uint32 nchunks)
+{
+	PoolArray array = pool_allocate(memtable, nchunks * sizeof(PoolRef));
+	PoolRef *chunks = pool_address(array);
+
+	for (uint32 i = 0; chunks != NULL && i < nchunks; i++)
+	{
+		chunks[i] = pool_allocate(memtable, POOL_CHUNK_BYTES);
+		if (chunks[i] == 0)
+			return 0;
+		memset(pool_address(chunks[i]), 0, POOL_CHUNK_BYTES);
+	}
+	return array;
 }
 
 void

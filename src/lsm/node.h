@@ -20,7 +20,6 @@ typedef struct MemtableNode
 	uint8 kind;
 	uint8 height;
 	bool in_log;
-	bool unlinked;
 	PoolRef previous;
 	PoolRef next[FLEXIBLE_ARRAY_MEMBER];
 } MemtableNode;

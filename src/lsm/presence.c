@@ -50,19 +50,15 @@ choose_sought(Check *check, const ClusteringBounds *source)
 static void
 check_skiplist(Check *check, const Memtable *memtable)
 {
-	KeyCut *cuts = palloc(check->nsought * sizeof(KeyCut));
-	MemtableNode **below = palloc(check->nsought * sizeof(MemtableNode *));
-
-	for (int i = 0; i < check->nsought; i++)
-		cuts[i] = key_slice(&check->entries[check->sought[i]]).low;
-	skiplist_last_below_each(memtable, cuts, check->nsought, below);
+	skiplist_prefetch(memtable, check->entries, check->nentries);
 	for (int i = 0; i < check->nsought; i++)
 	{
-		const MemtableNode *node = skiplist_next(memtable, below[i]);
-		int entry = check->sought[i];
+		const Entry *entry = &check->entries[check->sought[i]];
+		KeySlice key = key_slice(entry);
+		const MemtableNode *node = skiplist_next(memtable, skiplist_last_below(memtable, &key.low));
 
-		check->suspect[entry] = node != NULL && positions_share_key(node_position(node),
-																	check->entries[entry].position);
+		check->suspect[check->sought[i]] =
+			node != NULL && positions_share_key(node_position(node), entry->position);
 	}
 }
 

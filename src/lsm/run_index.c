@@ -11,6 +11,9 @@
 #define NODE_BYTES 1024
 #define MIN_NODE_ITEMS 4
 
+/* Nodes are written so many together, so that a run's index lies on few pages. */
+#define NODES_PER_WRITE 64
+
 typedef struct pg_attribute_packed() ItemHeader
 {
 	uint64 offset;
@@ -23,19 +26,34 @@ typedef struct OpenNode
 {
 	StringInfoData offsets;
 	StringInfoData items;
+
+	/* The full ones of its level that are yet to be written. */
+	StringInfoData closed;
+	int closed_ends[NODES_PER_WRITE];
+	int nclosed;
 } OpenNode;
+
+/* A node that is being written can lie at any alignment. */
+static inline int
+node_number_at(const char *node, size_t at)
+{
+	uint16 number;
+
+	memcpy(&number, node + at * sizeof(uint16), sizeof(uint16));
+	return number;
+}
 
 static int
 node_count(const char *node)
 {
-	return *(const uint16 *) node;
+	return node_number_at(node, 0);
 }
 
 static IndexItem
 node_item(const char *node, int at)
 {
-	const uint16 *offsets = (const uint16 *) node + 1;
-	const char *item = (const char *) (offsets + node_count(node)) + offsets[at];
+	const char *item =
+		node + (1 + node_count(node)) * sizeof(uint16) + node_number_at(node, 1 + at);
 	ItemHeader header;
 
 	memcpy(&header, item, sizeof(header));
@@ -59,30 +77,47 @@ open_node_at(IndexBuilder *builder, int level)
 
 		initStringInfo(&node->offsets);
 		initStringInfo(&node->items);
+		initStringInfo(&node->closed);
+		node->nclosed = 0;
 		MemoryContextSwitchTo(caller);
 	}
 	return builder->levels[level];
 }
 
-/* Writes a node, and returns the item for its parent, which borrows from CurrentMemoryContext. */
-static IndexItem
-close_node(IndexBuilder *builder, OpenNode *node)
+static void add_item(IndexBuilder *builder, int level, IndexItem item);
+
+static void
+close_node(OpenNode *node)
 {
 	uint16 count = node->offsets.len / sizeof(uint16);
-	StringInfoData piece;
-	IndexItem item;
+	StringInfo closed = &node->closed;
+	int start = closed->len;
 
-	initStringInfo(&piece);
-	appendBinaryStringInfo(&piece, (const char *) &count, sizeof(count));
-	appendBinaryStringInfo(&piece, node->offsets.data, node->offsets.len);
-	appendBinaryStringInfo(&piece, node->items.data, node->items.len);
-	piece_seal(&piece, 0);
+	appendBinaryStringInfo(closed, (const char *) &count, sizeof(count));
+	appendBinaryStringInfo(closed, node->offsets.data, node->offsets.len);
+	appendBinaryStringInfo(closed, node->items.data, node->items.len);
+	piece_seal(closed, start);
+	node->closed_ends[node->nclosed++] = closed->len;
 	resetStringInfo(&node->offsets);
 	resetStringInfo(&node->items);
+}
 
-	item = node_item(piece.data, 0);
-	item.child = builder->write(builder->destination, piece.data, piece.len);
-	return item;
+static void
+write_closed_nodes(IndexBuilder *builder, int level)
+{
+	OpenNode *node = builder->levels[level];
+	uint64 offset =
+		builder->write(builder->destination, node->closed.data, node->closed.len).offset;
+
+	for (int i = 0, start = 0; i < node->nclosed; start = node->closed_ends[i++])
+	{
+		IndexItem item = node_item(node->closed.data + start, 0);
+
+		item.child = (PieceRef){offset + start, node->closed_ends[i] - start};
+		add_item(builder, level + 1, item);
+	}
+	resetStringInfo(&node->closed);
+	node->nclosed = 0;
 }
 
 static void
@@ -93,7 +128,9 @@ add_item(IndexBuilder *builder, int level, IndexItem item)
 	uint16 offset;
 
 	if (node->items.len >= NODE_BYTES && node->offsets.len >= MIN_NODE_ITEMS * (int) sizeof(uint16))
-		add_item(builder, level + 1, close_node(builder, node));
+		close_node(node);
+	if (node->nclosed == NODES_PER_WRITE)
+		write_closed_nodes(builder, level);
 
 	offset = node->items.len;
 	appendBinaryStringInfo(&node->offsets, (const char *) &offset, sizeof(offset));
@@ -110,9 +147,19 @@ index_builder_add(IndexBuilder *builder, IndexItem item)
 void
 index_builder_finish(IndexBuilder *builder, Run *run)
 {
-	for (int level = 0; level < builder->height - 1; level++)
-		add_item(builder, level + 1, close_node(builder, builder->levels[level]));
-	run->index_root = close_node(builder, builder->levels[builder->height - 1]).child;
+	for (int level = 0;; level++)
+	{
+		OpenNode *node = builder->levels[level];
+
+		close_node(node);
+		if (level == builder->height - 1 && node->nclosed == 1)
+		{
+			run->index_root =
+				builder->write(builder->destination, node->closed.data, node->closed.len);
+			break;
+		}
+		write_closed_nodes(builder, level);
+	}
 	run->index_height = builder->height;
 }
 

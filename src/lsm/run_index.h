@@ -20,7 +20,7 @@ typedef struct IndexItem
 	int bound_length;
 } IndexItem;
 
-/* Adds a piece to the run and says where it went. */
+/* Adds pieces to the run and says where they went. */
 typedef PieceRef (*PieceWriter)(void *destination, const char *piece, size_t size);
 
 typedef struct IndexBuilder

@@ -2,27 +2,17 @@
  * skiplist.c
  *	  Keeps a memtable's nodes in order.
  *
- * Most writes go to one end of a partition, next to the partition's previous write. A small table
- * of "fingers" remembers that node, by token, so that they need no search.
+ * The upper levels serve only to search within a crowded bucket, so only its nodes get them.
  */
 #include "postgres.h"
 
 #include "common/hashfn.h"
 
+#include "lsm/buckets.h"
 #include "lsm/skiplist.h"
 
-#define FINGER_SLOTS (POOL_CHUNK_BYTES / sizeof(PoolRef))
-#define NODES_BEFORE_FINGERS 512
-#define CONCURRENT_SEARCHES 16
-
-/* About as much of a node as a comparison reads. */
-#define NODE_HEAD_BYTES 48
-
-static PoolRef
-ref_of(const MemtableNode *node)
-{
-	return node ? (PoolRef) (((const char *) node - pool_memory) / 8) : 0;
-}
+/* So many nodes are passed one by one sooner than the upper levels are searched. */
+#define CROWD 8
 
 static PoolRef *
 links_of(const Memtable *memtable, MemtableNode *node)
@@ -36,14 +26,20 @@ node_is_below(const MemtableNode *node, const KeyCut *cut)
 	return position_is_below(node_position(node), cut);
 }
 
-/* Fills "path" with the last node below the cut at each level. */
+static KeyCut
+cut_before(const Position *position)
+{
+	return (KeyCut){position->data, position->length, false};
+}
+
+/* Fills "path" with the last node below the cut at each level but the lowest. */
 static void
-search(const Memtable *memtable, const KeyCut *cut, MemtableNode **path)
+search_upper_levels(const Memtable *memtable, const KeyCut *cut, MemtableNode **path)
 {
 	MemtableNode *node = NULL;
 	const MemtableNode *not_below = NULL;
 
-	for (int level = MAX_NODE_HEIGHT - 1; level >= 0; level--)
+	for (int level = MAX_NODE_HEIGHT - 1; level > 0; level--)
 	{
 		MemtableNode *next;
 
@@ -55,218 +51,169 @@ search(const Memtable *memtable, const KeyCut *cut, MemtableNode **path)
 	}
 }
 
-/* The slot that has this token's finger, or else the one to take for it. Each token has two. */
-static inline PoolRef *
-finger_slot(const Memtable *memtable, const char *key)
+/* "start" is NULL or below the cut. */
+static MemtableNode *
+search(const Memtable *memtable, const KeyCut *cut, MemtableNode *start)
 {
-	PoolRef *fingers = pool_address(memtable->contents.fingers);
-	PoolRef *first;
-	PoolRef *second;
-	uint32 bits;
+	MemtableNode *path[MAX_NODE_HEIGHT];
+	MemtableNode *next;
 
-	memcpy(&bits, key + TOKEN_BYTES - sizeof(bits), sizeof(bits));
-	first = &fingers[bits % FINGER_SLOTS];
-	second = &fingers[(bits >> 16) % FINGER_SLOTS];
-	if (*first == 0 || memcmp(node_position(pool_address(*first))->data, key, TOKEN_BYTES) == 0)
-		return first;
-	return second;
+	search_upper_levels(memtable, cut, path);
+	if (start == NULL ||
+		(path[1] != NULL && position_compare(node_position(path[1]), node_position(start)) > 0))
+		start = path[1];
+	while ((next = skiplist_next(memtable, start)) != NULL && node_is_below(next, cut))
+		start = next;
+	return start;
 }
 
-static bool
-find_by_finger(const Memtable *memtable, const KeyCut *cut, MemtableNode **below)
+/* A statement tends to go through a partition in order. NULL if the cut is not right after. */
+static MemtableNode *
+try_newest(const Memtable *memtable, const KeyCut *cut)
 {
-	MemtableNode *finger;
-	MemtableNode *neighbor;
+	MemtableNode *newest = pool_address(memtable->contents.newest);
+	const MemtableNode *next;
 
-	if (memtable->contents.fingers == 0 || cut->length < TOKEN_BYTES)
-		return false;
-	finger = pool_address(*finger_slot(memtable, cut->prefix));
-	if (finger == NULL || finger->unlinked)
-		return false;
+	if (newest == NULL || !node_is_below(newest, cut))
+		return NULL;
+	next = skiplist_next(memtable, newest);
+	return next == NULL || !node_is_below(next, cut) ? newest : NULL;
+}
 
-	if (node_is_below(finger, cut))
+static MemtableNode *
+search_bucket(const Memtable *memtable, const Bucket *bucket, const KeyCut *cut)
+{
+	MemtableNode *first = pool_address(bucket->first);
+	MemtableNode *node = pool_address(bucket->last);
+	MemtableNode *found;
+
+	__builtin_prefetch(first);
+	if (node_is_below(node, cut))
+		return node;
+	if (!node_is_below(first, cut))
+		return skiplist_previous(first);
+	if ((found = try_newest(memtable, cut)) != NULL)
+		return found;
+
+	for (int step = 0; step < CROWD / 2; step++)
 	{
-		neighbor = skiplist_next(memtable, finger);
-		*below = finger;
-		return neighbor == NULL || !node_is_below(neighbor, cut);
+		node = skiplist_previous(node);
+		if (node_is_below(node, cut))
+			return node;
 	}
-	*below = neighbor = skiplist_previous(finger);
-	return neighbor == NULL || node_is_below(neighbor, cut);
+	return search(memtable, cut, first);
 }
 
 MemtableNode *
 skiplist_last_below(const Memtable *memtable, const KeyCut *cut)
 {
-	MemtableNode *path[MAX_NODE_HEIGHT];
+	const Buckets *buckets = &memtable->contents.buckets;
+	uint32 number;
 
-	if (!find_by_finger(memtable, cut, &path[0]))
-		search(memtable, cut, path);
-	return path[0];
-}
-
-/* One of several searches that take turns, so that their cache misses overlap. */
-typedef struct Descent
-{
-	int which;
-	int level;
-	MemtableNode *below;
-	MemtableNode *next; /* the node after that at this level, being fetched */
-} Descent;
-
-static void
-look_ahead(const Memtable *memtable, Descent *descent)
-{
-	descent->next = pool_address(links_of(memtable, descent->below)[descent->level]);
-	__builtin_prefetch(descent->next);
-	__builtin_prefetch((char *) descent->next + NODE_HEAD_BYTES);
-}
-
-/* Makes one comparison. False once the search has ended. */
-static bool
-descend(const Memtable *memtable, const KeyCut *cut, Descent *descent)
-{
-	const MemtableNode *compared = descent->next;
-
-	if (compared != NULL && node_is_below(compared, cut))
-		descent->below = descent->next;
-	else
-	{
-		do
-		{
-			if (descent->level-- == 0)
-				return false;
-		} while (links_of(memtable, descent->below)[descent->level] == ref_of(compared));
-	}
-	look_ahead(memtable, descent);
-	return true;
+	if (buckets->count == 0)
+		return search(memtable, cut, NULL);
+	number = bucket_number(buckets, cut);
+	if (bucket_at(buckets, number)->first == 0)
+		return buckets_last_before(buckets, number);
+	return search_bucket(memtable, bucket_at(buckets, number), cut);
 }
 
 void
-skiplist_last_below_each(const Memtable *memtable, const KeyCut *cuts, int count,
-						 MemtableNode **below)
+skiplist_prefetch(const Memtable *memtable, const Entry *entries, int count)
 {
-	Descent descents[CONCURRENT_SEARCHES];
-	int ndescents = 0;
-	int started = 0;
+	const Buckets *buckets = &memtable->contents.buckets;
 
-	while (started < count || ndescents > 0)
+	if (buckets->count == 0 || count == 1)
+		return;
+	for (int i = 0; i < count; i++)
+		__builtin_prefetch(bucket_of(buckets, entries[i].position));
+	for (int i = 0; i < count; i++)
 	{
-		for (; started < count && ndescents < CONCURRENT_SEARCHES; started++)
+		const Bucket *bucket = bucket_of(buckets, entries[i].position);
+
+		if (bucket->last != 0)
 		{
-			if (find_by_finger(memtable, &cuts[started], &below[started]))
-				continue;
-			descents[ndescents] = (Descent){.which = started, .level = MAX_NODE_HEIGHT - 1};
-			look_ahead(memtable, &descents[ndescents++]);
-		}
-		for (int i = ndescents - 1; i >= 0; i--)
-		{
-			if (descend(memtable, &cuts[descents[i].which], &descents[i]))
-				continue;
-			below[descents[i].which] = descents[i].below;
-			descents[i] = descents[--ndescents];
+			node_prefetch(pool_address(bucket->last));
+			__builtin_prefetch(pool_address(bucket->first));
 		}
 	}
+}
+
+static bool
+joins_crowd(const Memtable *memtable, const Position *position)
+{
+	const Bucket *bucket;
+	PoolRef ref;
+
+	if (memtable->contents.buckets.count == 0)
+		return true;
+	bucket = bucket_of(&memtable->contents.buckets, position);
+	ref = bucket->last;
+	for (int count = 1; count < CROWD && ref != bucket->first; count++)
+		ref = ((const MemtableNode *) pool_address(ref))->previous;
+	return ref != bucket->first;
 }
 
 /* Only nodes above the first level need a search, so those are rarer than usual. */
 static int
-choose_height(uint32 serial)
+choose_height(const Memtable *memtable, const Position *position)
 {
-	uint32 bits = murmurhash32(serial + 1);
+	uint32 bits = murmurhash32(memtable->contents.nnodes + 1);
 	int height = 1;
 
-	if (bits % 8 != 0)
+	if (bits % CROWD != 0 || !joins_crowd(memtable, position))
 		return height;
-	bits /= 8;
+	bits /= CROWD;
 	for (height++; height < MAX_NODE_HEIGHT && bits % 4 == 0; height++)
 		bits /= 4;
 	return height;
 }
 
 static void
-remember_finger(Memtable *memtable, const MemtableNode *node)
+link_node(Memtable *memtable, MemtableNode *node)
 {
-	if (memtable->contents.fingers != 0)
-		*finger_slot(memtable, node_position(node)->data) = ref_of(node);
-}
-
-static bool
-provide_fingers(Memtable *memtable)
-{
-	MemtableContents *contents = &memtable->contents;
-
-	if (contents->fingers != 0 || contents->nnodes < NODES_BEFORE_FINGERS)
-		return true;
-	contents->fingers = pool_allocate(memtable, POOL_CHUNK_BYTES);
-	if (contents->fingers == 0)
-		return false;
-	memset(pool_address(contents->fingers), 0, POOL_CHUNK_BYTES);
-	return true;
-}
-
-static KeyCut
-cut_before(const Position *position)
-{
-	return (KeyCut){position->data, position->length, false};
-}
-
-/* Once one entry has no finger, the rest are searched for together. A result can go out of date. */
-static bool
-find_with_batch(const Memtable *memtable, SkiplistBatch *batch, int row, MemtableNode **below)
-{
-	KeyCut cut = cut_before(batch->entries[row].position);
-	const MemtableNode *next;
-
-	if (batch->below == NULL)
-	{
-		KeyCut *cuts = palloc(batch->count * sizeof(KeyCut));
-
-		for (int i = row; i < batch->count; i++)
-			cuts[i] = cut_before(batch->entries[i].position);
-		batch->below = palloc(batch->count * sizeof(MemtableNode *));
-		skiplist_last_below_each(memtable, cuts + row, batch->count - row, batch->below + row);
-	}
-	*below = batch->below[row];
-	next = skiplist_next(memtable, *below);
-	return (*below == NULL || !(*below)->unlinked) && (next == NULL || !node_is_below(next, &cut));
-}
-
-MemtableNode *
-skiplist_insert(Memtable *memtable, SkiplistBatch *batch, LogPlace place)
-{
-	const Entry *entry = &batch->entries[place.row];
-	KeyCut cut = cut_before(entry->position);
-	int height = choose_height(memtable->contents.nnodes);
-	size_t values_size = node_values_size(entry);
+	KeyCut cut = cut_before(node_position(node));
 	MemtableNode *path[MAX_NODE_HEIGHT];
-	MemtableNode *node;
 	MemtableNode *next;
 
-	if (!provide_fingers(memtable))
-		return NULL;
-	node = pool_address(pool_allocate(memtable, node_size(entry, height, values_size)));
-	if (node == NULL)
-		return NULL;
-	node_write(node, entry, height, values_size, place);
-
-	if (height > 1 || !(find_by_finger(memtable, &cut, &path[0]) ||
-						find_with_batch(memtable, batch, place.row, &path[0])))
-		search(memtable, &cut, path);
-	for (int level = 0; level < height; level++)
+	path[0] = skiplist_last_below(memtable, &cut);
+	if (node->height > 1)
+		search_upper_levels(memtable, &cut, path);
+	for (int level = 0; level < node->height; level++)
 	{
 		PoolRef *link = &links_of(memtable, path[level])[level];
 
 		node->next[level] = *link;
-		*link = ref_of(node);
+		*link = pool_ref(node);
 	}
-	node->previous = ref_of(path[0]);
+	node->previous = pool_ref(path[0]);
 	next = skiplist_next(memtable, node);
 	if (next != NULL)
-		next->previous = ref_of(node);
+		next->previous = pool_ref(node);
+}
 
-	remember_finger(memtable, node);
-	memtable->contents.nnodes++;
-	clustering_bounds_add(&memtable->contents.bounds, entry->position);
+MemtableNode *
+skiplist_insert(Memtable *memtable, const Entry *entry, LogPlace place)
+{
+	MemtableContents *contents = &memtable->contents;
+	size_t values_size = node_values_size(entry);
+	MemtableNode *node;
+	int height;
+
+	if (!buckets_provide(memtable))
+		return NULL;
+	height = choose_height(memtable, entry->position);
+	node = pool_address(pool_allocate(memtable, node_size(entry, height, values_size)));
+	if (node == NULL)
+		return NULL;
+
+	node_write(node, entry, height, values_size, place);
+	link_node(memtable, node);
+	if (contents->buckets.count > 0)
+		buckets_add(&contents->buckets, node);
+	contents->newest = pool_ref(node);
+	contents->nnodes++;
+	clustering_bounds_add(&contents->bounds, entry->position);
 	return node;
 }
 
@@ -278,13 +225,16 @@ skiplist_unlink(Memtable *memtable, MemtableNode *node)
 	MemtableNode *next = skiplist_next(memtable, node);
 
 	if (node->height > 1)
-		search(memtable, &cut, path);
+		search_upper_levels(memtable, &cut, path);
 	for (int level = 0; level < node->height; level++)
 	{
-		Assert(links_of(memtable, path[level])[level] == ref_of(node));
+		Assert(links_of(memtable, path[level])[level] == pool_ref(node));
 		links_of(memtable, path[level])[level] = node->next[level];
 	}
 	if (next != NULL)
 		next->previous = node->previous;
-	node->unlinked = true;
+	if (memtable->contents.buckets.count > 0)
+		buckets_remove(&memtable->contents.buckets, node);
+	if (memtable->contents.newest == pool_ref(node))
+		memtable->contents.newest = 0;
 }

@@ -10,9 +10,8 @@
 /* The last node below the cut, or NULL. */
 extern MemtableNode *skiplist_last_below(const Memtable *memtable, const KeyCut *cut);
 
-/* The same for many cuts, and much faster than one by one when they are far apart. */
-extern void skiplist_last_below_each(const Memtable *memtable, const KeyCut *cuts, int count,
-									 MemtableNode **below);
+/* Starts fetching what searches for these entries will read, so that their cache misses overlap. */
+extern void skiplist_prefetch(const Memtable *memtable, const Entry *entries, int count);
 
 /* The node after NULL is the first. */
 static inline MemtableNode *
@@ -27,16 +26,8 @@ skiplist_previous(const MemtableNode *node)
 	return pool_address(node->previous);
 }
 
-/* The entries that are about to be inserted in turn, under one hold of the lock. */
-typedef struct SkiplistBatch
-{
-	const Entry *entries;
-	int count;
-	MemtableNode **below; /* NULL to begin with */
-} SkiplistBatch;
-
-/* Inserts entry "place.row". Returns NULL, having changed nothing, if the pool has no memory. */
-extern MemtableNode *skiplist_insert(Memtable *memtable, SkiplistBatch *batch, LogPlace place);
+/* Returns NULL, with the list as it was, if the pool has no memory. */
+extern MemtableNode *skiplist_insert(Memtable *memtable, const Entry *entry, LogPlace place);
 
 extern void skiplist_unlink(Memtable *memtable, MemtableNode *node);
 

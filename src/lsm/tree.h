@@ -19,6 +19,8 @@ typedef struct Tree
 	uint64 file_id;
 	const KeyLayout *layout;
 	BlockNumber manifest_block;
+	int64 first_token;
+	int64 last_token;
 } Tree;
 
 /* Tells a stream from all others. A copy of a file has the same file id, and TRUNCATE the same

@@ -233,7 +233,12 @@ ring_owner(const Ring *ring, int range)
 Tree
 ring_tree(Relation relation, const Ring *ring, int range)
 {
-	return (Tree){relation, ring->file_id, &ring->layout, ring->ranges[range].manifest_block};
+	return (Tree){relation,
+				  ring->file_id,
+				  &ring->layout,
+				  ring->ranges[range].manifest_block,
+				  ring_first_token(ring, range),
+				  ring_last_token(ring, range)};
 }
 
 void

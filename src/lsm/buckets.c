@@ -1,0 +1,93 @@
+/*
+ * buckets.c
+ *	  Cuts a memtable's tokens into equal stretches, and knows the first and last node of each.
+ */
+#include "postgres.h"
+
+#include "lsm/buckets.h"
+
+#define BUCKETS_PER_CHUNK ((uint32) (POOL_CHUNK_BYTES / sizeof(Bucket)))
+#define MOST_BUCKETS (BUCKETS_PER_CHUNK * 1024)
+#define GROWTH 4
+
+/* A smaller memtable stays in the processor's cache, and in one chunk. */
+#define LEAST_NODES 256
+
+MemtableNode *
+buckets_last_before(const Buckets *buckets, uint32 number)
+{
+	while (number > 0)
+	{
+		uint32 start = (number - 1) / BUCKETS_PER_CHUNK * BUCKETS_PER_CHUNK;
+		const Bucket *chunk = bucket_at(buckets, start);
+
+		for (; number > start; number--)
+			if (chunk[number - 1 - start].last != 0)
+				return pool_address(chunk[number - 1 - start].last);
+	}
+	return NULL;
+}
+
+void
+buckets_add(Buckets *buckets, const MemtableNode *node)
+{
+	Bucket *bucket = bucket_of(buckets, node_position(node));
+
+	buckets->occupied += bucket->first == 0;
+	if (bucket->first == 0 || bucket->first == node->next[0])
+		bucket->first = pool_ref(node);
+	if (bucket->last == 0 || bucket->last == node->previous)
+		bucket->last = pool_ref(node);
+}
+
+void
+buckets_remove(Buckets *buckets, const MemtableNode *node)
+{
+	Bucket *bucket = bucket_of(buckets, node_position(node));
+
+	if (bucket->first == bucket->last)
+	{
+		*bucket = (Bucket){0};
+		buckets->occupied--;
+	}
+	else if (bucket->first == pool_ref(node))
+		bucket->first = node->next[0];
+	else if (bucket->last == pool_ref(node))
+		bucket->last = node->previous;
+}
+
+/* By then a bucket that is occupied has two partitions, on average. */
+static bool
+are_outgrown(const MemtableContents *contents)
+{
+	const Buckets *buckets = &contents->buckets;
+	uint64 span = (uint64) buckets->last_token - (uint64) buckets->first_token;
+
+	if (buckets->count == 0)
+		return contents->nnodes >= LEAST_NODES;
+	return buckets->occupied > (span >> buckets->shift) / 5 * 4 && buckets->count < MOST_BUCKETS &&
+		   buckets->shift > 0;
+}
+
+bool
+buckets_provide(Memtable *memtable)
+{
+	MemtableContents *contents = &memtable->contents;
+	Buckets grown = contents->buckets;
+	uint64 span = (uint64) grown.last_token - (uint64) grown.first_token;
+
+	if (likely(!are_outgrown(contents)))
+		return true;
+	grown.count = Max(grown.count * GROWTH, BUCKETS_PER_CHUNK);
+	grown.shift = Max(bit_length(span) - bit_length(grown.count - 1), 0);
+	grown.occupied = 0;
+	grown.array = pool_allocate_array(memtable, grown.count / BUCKETS_PER_CHUNK);
+	if (grown.array == 0)
+		return false;
+
+	for (const MemtableNode *node = pool_address(contents->head[0]); node != NULL;
+		 node = pool_address(node->next[0]))
+		buckets_add(&grown, node);
+	contents->buckets = grown;
+	return true;
+}
