@@ -56,17 +56,16 @@ buckets_remove(Buckets *buckets, const MemtableNode *node)
 		bucket->last = node->previous;
 }
 
-/* By then a bucket that is occupied has two partitions, on average. */
+/* Partitions should seldom share a bucket, but the buckets must stay small beside the nodes. */
 static bool
 are_outgrown(const MemtableContents *contents)
 {
 	const Buckets *buckets = &contents->buckets;
-	uint64 span = (uint64) buckets->last_token - (uint64) buckets->first_token;
 
 	if (buckets->count == 0)
 		return contents->nnodes >= LEAST_NODES;
-	return buckets->occupied > (span >> buckets->shift) / 5 * 4 && buckets->count < MOST_BUCKETS &&
-		   buckets->shift > 0;
+	return buckets->occupied > buckets->count / 8 && contents->nnodes > buckets->count &&
+		   buckets->count < MOST_BUCKETS;
 }
 
 bool
