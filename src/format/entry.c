@@ -7,6 +7,14 @@
 #include "format/entry.h"
 
 #define VERSION_BYTES (TIEBREAKER_BYTES + GENERATION_BYTES)
+#define KEY_BUFFER_BYTES 128
+
+void
+key_buffer_init(StringInfo buffer)
+{
+	*buffer = (StringInfoData){.data = palloc(KEY_BUFFER_BYTES), .maxlen = KEY_BUFFER_BYTES};
+	resetStringInfo(buffer);
+}
 
 Position *
 position_copy(const Position *position)
@@ -27,7 +35,7 @@ position_builder_init(PositionBuilder *builder, const KeyLayout *layout)
 {
 	builder->layout = layout;
 	builder->partition_length = 0;
-	initStringInfo(&builder->bytes);
+	key_buffer_init(&builder->bytes);
 }
 
 static void

@@ -197,6 +197,9 @@ position_set_version(Position *position, uint64 tiebreaker, uint64 generation)
 	memcpy(position->data + position_chain_length(position), &words[1], GENERATION_BYTES);
 }
 
+/* As initStringInfo, but small: a lookup has a dozen, and they should share a block of memory. */
+extern void key_buffer_init(StringInfo buffer);
+
 extern Position *position_copy(const Position *position);
 
 /* Copies into a buffer that is used again and again. */

@@ -44,8 +44,8 @@ index_lookup_begin(Relation table, Relation index, Snapshot snapshot, const bool
 	if (needed != NULL)
 		secondary_mark_columns(table, index, needed);
 	lookup->rows = row_scan_begin(table, snapshot, needed, handles);
-	initStringInfo(&lookup->low);
-	initStringInfo(&lookup->high);
+	key_buffer_init(&lookup->low);
+	key_buffer_init(&lookup->high);
 	return lookup;
 }
 

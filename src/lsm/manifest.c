@@ -46,6 +46,23 @@ log_part_is_intact(const Manifest *manifest)
 		   manifest->log_checksum == log_checksum(manifest);
 }
 
+/* A statement reads one manifest several times, and comparing is quicker than a checksum. */
+static bool
+runs_part_is_intact(const Manifest *manifest)
+{
+	static Manifest last_intact = {.nruns = -1};
+	size_t size = manifest_size(manifest) - offsetof(Manifest, runs_checksum);
+	const char *part = (const char *) manifest + offsetof(Manifest, runs_checksum);
+	char *known = (char *) &last_intact + offsetof(Manifest, runs_checksum);
+
+	if (memcmp(known, part, size) == 0)
+		return true;
+	if (manifest->runs_checksum != runs_checksum(manifest))
+		return false;
+	memcpy(known, part, size);
+	return true;
+}
+
 static void
 report_bad_manifest(Relation relation, BlockNumber block)
 {
@@ -60,8 +77,8 @@ lock_and_copy(Relation relation, BlockNumber block, int lock_mode, Manifest *man
 	const Manifest *stored = (const Manifest *) page_body(page);
 
 	if (!log_part_is_intact(stored) || stored->nruns < 0 || stored->nruns > MAX_RUNS ||
-		page_body_length(page) != manifest_size(stored) ||
-		stored->runs_checksum != runs_checksum(stored) || stored->block != block)
+		page_body_length(page) != manifest_size(stored) || !runs_part_is_intact(stored) ||
+		stored->block != block)
 		report_bad_manifest(relation, block);
 	memcpy(manifest, stored, manifest_size(stored));
 	return buffer;

@@ -20,7 +20,6 @@ typedef struct MemtableSource
 {
 	Source base;
 	int block_entries;
-	bool exhausted;
 	bool values_loaded;
 	StringInfoData resume; /* the position of the last node copied */
 	MemtableNode **nodes;  /* the block's, in its order */
@@ -92,8 +91,9 @@ copy_nodes(MemtableSource *source, const Memtable *memtable, const KeyCut *start
 		node = skiplist_next(memtable, node);
 	for (;; count++)
 	{
-		source->exhausted = node == NULL || position_is_below(node_position(node), end) == backward;
-		if (source->exhausted || count == source->block_entries || in_log)
+		source->base.is_exhausted =
+			node == NULL || position_is_below(node_position(node), end) == backward;
+		if (source->base.is_exhausted || count == source->block_entries || in_log)
 			break;
 		copies[backward ? source->block_entries - 1 - count : count] =
 			memcpy(palloc(node->size), node, node->size);
@@ -153,7 +153,7 @@ memtable_source_next(Source *base)
 	MemtableSource *source = (MemtableSource *) base;
 	const Position *resume = (const Position *) source->resume.data;
 
-	if (source->exhausted)
+	if (source->base.is_exhausted)
 		return SOURCE_END;
 	source->block_entries = Min(source->block_entries * 4, LARGEST_BLOCK_ENTRIES);
 	return read_from(source, &(KeyCut){resume->data, resume->length, !base->query->backward});
@@ -262,7 +262,7 @@ memtable_source_create(SourceQuery *query, const LogSegment *segment)
 	Source *source = source_create(sizeof(MemtableSource), &methods, query, &segment->stream);
 	MemoryContext caller = MemoryContextSwitchTo(source->context);
 
-	initStringInfo(&((MemtableSource *) source)->resume);
+	key_buffer_init(&((MemtableSource *) source)->resume);
 	MemoryContextSwitchTo(caller);
 	return source;
 }

@@ -25,10 +25,10 @@ merge_create(const Manifest *fixed)
 
 	merge->context = context;
 	merge->fixed = fixed;
-	initStringInfo(&merge->waiting_bound);
-	initStringInfo(&merge->low);
-	initStringInfo(&merge->high);
-	initStringInfo(&merge->previous);
+	key_buffer_init(&merge->waiting_bound);
+	key_buffer_init(&merge->low);
+	key_buffer_init(&merge->high);
+	key_buffer_init(&merge->previous);
 	MemoryContextSwitchTo(caller);
 	return merge;
 }
@@ -37,6 +37,30 @@ void
 merge_destroy(Merge *merge)
 {
 	MemoryContextDelete(merge->context);
+}
+
+static void
+prepare_for_new_owner(Merge *merge, MemoryContext parent, const SourceQuery *query)
+{
+	MemoryContextSetParent(merge->context, parent);
+	merge->query.filters = query->filters;
+	merge->query.nfilters = query->nfilters;
+	merge->query.counters = query->counters;
+	for (int i = 0; i < merge->nsources; i++)
+		merge->sources[i]->loaded = NULL;
+}
+
+void
+merge_exchange(Merge **a, Merge **b)
+{
+	Merge *first = *a;
+	MemoryContext parent = MemoryContextGetParent(first->context);
+	SourceQuery query = first->query;
+
+	prepare_for_new_owner(first, MemoryContextGetParent((*b)->context), &(*b)->query);
+	prepare_for_new_owner(*b, parent, &query);
+	*a = *b;
+	*b = first;
 }
 
 KeyCut
@@ -166,13 +190,32 @@ activate(Merge *merge, const LogSegment *segment, const Run *run, int age)
 	return result != SOURCE_STALE;
 }
 
+static bool
+may_hold_partition(Merge *merge, const Run *run)
+{
+	const SourceQuery *query = &merge->query;
+	uint64 token = load_word(query->slice.low.prefix);
+	FilterVerdict verdict = {run->stream.id};
+
+	if (token != merge->filtered_token || merge->nverdicts == MAX_RUNS)
+		merge->nverdicts = 0;
+	merge->filtered_token = token;
+	for (int i = 0; i < merge->nverdicts; i++)
+		if (merge->verdicts[i].stream_id == run->stream.id)
+			return merge->verdicts[i].may_hold;
+
+	verdict.may_hold = run_may_hold_partition(&query->tree, run, query->slice.low.prefix);
+	merge->verdicts[merge->nverdicts++] = verdict;
+	return verdict.may_hold;
+}
+
 /* The run counts as skipped until then. False if stale. */
 static bool
 activate_run(Merge *merge, const Run *run, int age)
 {
 	SourceQuery *query = &merge->query;
 
-	if (!run_may_hold(&query->tree, run, &query->slice))
+	if (query->slice.partition_length > 0 && !may_hold_partition(merge, run))
 		return true;
 	query->counters.runs_skipped--;
 	query->counters.runs_read++;
@@ -205,6 +248,15 @@ copy_deletions(Merge *merge, const Manifest *manifest)
 	return all != NULL;
 }
 
+static void
+make_room_for_waiting(Merge *merge, int count)
+{
+	if (count <= merge->waiting_capacity)
+		return;
+	merge->waiting = MemoryContextAlloc(merge->context, count * sizeof(WaitingRun));
+	merge->waiting_capacity = count;
+}
+
 static bool
 activate_all(Merge *merge, const Manifest *manifest)
 {
@@ -219,6 +271,7 @@ activate_all(Merge *merge, const Manifest *manifest)
 			return false;
 
 	merge->query.counters.runs_skipped += manifest->nruns;
+	make_room_for_waiting(merge, manifest->nruns);
 	for (const Run *run = manifest->runs; run < manifest->runs + manifest->nruns; run++)
 	{
 		int age = (int) (manifest->runs + manifest->nruns - run);
@@ -285,7 +338,10 @@ merge_seek(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward)
 	query->slice.partition_length = slice->partition_length;
 	query->backward = backward;
 	if (query->tree.file_id != tree->file_id)
+	{
 		drop_sources_not_in(merge, NULL);
+		merge->nverdicts = 0;
+	}
 	query->tree = *tree;
 	merge->rows_decoded = 0;
 	resetStringInfo(&merge->previous);
@@ -476,6 +532,7 @@ merge_next_span(Merge *merge)
 	Source *best;
 	Source *second;
 	KeyCut end;
+	bool yields;
 
 	CHECK_FOR_INTERRUPTS();
 	if (merge->current != NULL)
@@ -485,8 +542,9 @@ merge_next_span(Merge *merge)
 	second = merge->runner_up;
 	if (best == NULL || !precedes(merge, best->block, best->row, &end))
 		return false;
-	merge->span_yields = second != NULL && precedes(merge, second->block, second->row, &end);
-	if (merge->span_yields)
+	yields = second != NULL && precedes(merge, second->block, second->row, &end);
+	merge->span_ends_slice = !yields && merge->nwaiting == 0;
+	if (yields)
 		end =
 			(KeyCut){position_of(second)->data, position_of(second)->length, merge->query.backward};
 
@@ -498,6 +556,15 @@ merge_next_span(Merge *merge)
 		merge->previous.len == 0 ||
 		!positions_share_chain((const Position *) merge->previous.data, position_of(best));
 	return true;
+}
+
+bool
+merge_at_last(const Merge *merge)
+{
+	int next = merge->row + step_of(merge);
+
+	return merge->span == 0 && merge->span_ends_slice &&
+		   (merge->current->is_exhausted || (next >= 0 && next < merge->block->nentries));
 }
 
 bool
@@ -565,7 +632,7 @@ rows_to_decode(Merge *merge)
 
 	if (merge->rows_decoded >= FIRST_ROWS_DECODED)
 		return excerpt_of_all(count);
-	if (!merge->span_yields && merge->nwaiting == 0)
+	if (merge->span_ends_slice)
 		length = Min(length, merge->span + 1);
 	merge->rows_decoded += length;
 	if (merge->query.backward)

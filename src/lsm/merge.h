@@ -19,6 +19,12 @@ typedef struct WaitingRun
 	int age;
 } WaitingRun;
 
+typedef struct FilterVerdict
+{
+	uint64 stream_id;
+	bool may_hold;
+} FilterVerdict;
+
 /* The entries of one source's block from "first" up to "end". */
 typedef struct Stretch
 {
@@ -44,8 +50,8 @@ typedef struct Merge
 	int span;
 	Source *current;
 	Source *runner_up;
-	bool span_yields; /* to another source, before the end of the slice */
-	int rows_decoded; /* since the last seek */
+	bool span_ends_slice; /* or else its block; no other source has anything left in the slice */
+	int rows_decoded;     /* since the last seek */
 
 	MemoryContext context;
 	MemoryContext deletion_context; /* NULL until there is one */
@@ -55,14 +61,20 @@ typedef struct Merge
 	Source *active[MAX_SOURCES]; /* those that have an entry to offer */
 	int nactive;
 
-	/* Runs whose clustering bounds the merge has not reached. A LIMIT may spare it them. */
-	WaitingRun waiting[MAX_RUNS];
-	int nwaiting;
-	StringInfoData waiting_bound;
+	/* What Bloom filters have said of one token. A write looks up its key several times. */
+	uint64 filtered_token;
+	FilterVerdict verdicts[MAX_RUNS];
+	int nverdicts;
 
 	StringInfoData low;
 	StringInfoData high;
 	StringInfoData previous; /* the position of the last entry of the last span, if any */
+
+	/* Runs whose clustering bounds the merge has not reached. A LIMIT may spare it them. */
+	StringInfoData waiting_bound;
+	int nwaiting;
+	WaitingRun *waiting;
+	int waiting_capacity;
 } Merge;
 
 /*
@@ -71,6 +83,9 @@ typedef struct Merge
  */
 extern Merge *merge_create(const Manifest *fixed);
 extern void merge_destroy(Merge *merge);
+
+/* Each takes the other's place, with the blocks that it has read. Both must then seek. */
+extern void merge_exchange(Merge **a, Merge **b);
 
 /* The tree and slice are copied. Blocks that were read before are used again. */
 extern void merge_seek(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward);
@@ -106,6 +121,9 @@ extern int stretch_count_below(const Merge *merge, const Stretch *stretch, const
 
 /* Reads the manifest again, and goes on after the last span or window that was finished. */
 extern void merge_reopen(Merge *merge);
+
+/* Is the current entry known to be the last of the slice? */
+extern bool merge_at_last(const Merge *merge);
 
 /* In a backward merge: is the current entry known to be the newest of its chain? */
 extern bool merge_at_newest(Merge *merge);

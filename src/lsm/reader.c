@@ -18,8 +18,8 @@ reader_init(Reader *reader, Relation relation, Snapshot snapshot, const ColumnSe
 	*reader = (Reader){.merge = merge_create(NULL),
 					   .viewpoint = {.relation = relation, .snapshot = snapshot},
 					   .columns = columns};
-	initStringInfo(&reader->chain);
-	initStringInfo(&reader->low);
+	key_buffer_init(&reader->chain);
+	key_buffer_init(&reader->low);
 }
 
 void

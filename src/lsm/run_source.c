@@ -19,26 +19,29 @@ typedef struct RunSource
 } RunSource;
 
 bool
-run_may_hold(const Tree *tree, const Run *run, const KeySlice *slice)
+run_may_hold_partition(const Tree *tree, const Run *run, const char *key)
 {
-	ClusteringBounds wanted;
 	char filter[BLOOM_BLOCK_BYTES];
-	uint64 hash;
-	uint64 number;
-
-	if (slice->partition_length == 0)
-		return true;
-	wanted = clustering_bounds_of_slice(slice);
-	if (!clustering_bounds_overlap(&run->bounds, &wanted))
-		return false;
+	uint64 hash = bloom_hash(key);
+	uint64 number = bloom_block_number(hash, run->bloom_blocks);
 
 	/* If this is stale, so is the next read, which the caller is ready for. */
-	hash = bloom_hash(slice->low.prefix);
-	number = bloom_block_number(hash, run->bloom_blocks);
 	return !fetch_piece_into(
 			   tree, &run->stream,
 			   (PieceRef){run->bloom_offset + number * sizeof(filter), sizeof(filter)}, filter) ||
 		   bloom_block_contains(filter, hash);
+}
+
+bool
+run_may_hold(const Tree *tree, const Run *run, const KeySlice *slice)
+{
+	ClusteringBounds wanted;
+
+	if (slice->partition_length == 0)
+		return true;
+	wanted = clustering_bounds_of_slice(slice);
+	return clustering_bounds_overlap(&run->bounds, &wanted) &&
+		   run_may_hold_partition(tree, run, slice->low.prefix);
 }
 
 static void

@@ -48,6 +48,7 @@ struct Source
 	MemoryContext context; /* holds the source itself */
 	MemoryContext block_context;
 	EntryBlock *block;
+	bool is_exhausted; /* it is known to have nothing of the slice after this block */
 
 	/* The merge's. */
 	int age; /* greater if older */
@@ -64,6 +65,9 @@ extern Source *run_source_create(SourceQuery *query, const Run *run);
 
 /* Whether a run may have entries in a slice, by its bounds and its Bloom filter. */
 extern bool run_may_hold(const Tree *tree, const Run *run, const KeySlice *slice);
+
+/* By its Bloom filter alone. "key" begins with the token. */
+extern bool run_may_hold_partition(const Tree *tree, const Run *run, const char *key);
 
 /* For the two kinds of source: allocates a zeroed one under CurrentMemoryContext. */
 extern Source *source_create(size_t size, const SourceMethods *methods, SourceQuery *query,

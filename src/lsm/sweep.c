@@ -24,7 +24,7 @@ sweep_create(Reader *reader)
 	sweep->reader = reader;
 	sweep->window_context =
 		AllocSetContextCreate(CurrentMemoryContext, "widecol window", ALLOCSET_DEFAULT_SIZES);
-	initStringInfo(&sweep->carried);
+	key_buffer_init(&sweep->carried);
 	return sweep;
 }
 

@@ -13,6 +13,7 @@
 #include "nodes/pg_list.h"
 #include "utils/array.h"
 
+#include "format/entry.h"
 #include "scan/operand.h"
 #include "scan/slices.h"
 
@@ -266,7 +267,7 @@ slices_begin(const KeyLayout *layout, const Comparison *comparisons, const Nulla
 
 	slices->layout = layout;
 	slices->place = at_end ? AFTER_LAST : BEFORE_FIRST;
-	initStringInfo(&slices->prefix);
+	key_buffer_init(&slices->prefix);
 
 	for (int i = 0; i < ncomparisons; i++)
 	{
@@ -276,7 +277,7 @@ slices_begin(const KeyLayout *layout, const Comparison *comparisons, const Nulla
 			add_bound(slices, &comparisons[i], &values[i], ncomparisons - i);
 	}
 	if (slices->bounds != NIL)
-		initStringInfo(&slices->cuts);
+		key_buffer_init(&slices->cuts);
 	return slices;
 }
 

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/xlog.h"
+#include "common/hashfn.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/rel.h"
@@ -12,6 +13,23 @@
 #include "base/compat.h"
 #include "storage/file.h"
 #include "storage/wal.h"
+
+#define REMEMBERED_PAGES 8192
+#define CACHE_LINE_BYTES 64
+#define PREFETCH_BYTES (2 * CACHE_LINE_BYTES)
+
+/* ReadRecentBuffer does not count as a use, so every so many reads go the usual way. */
+#define SHORTCUTS_IN_A_ROW 15
+
+/* Where a page was last found. That spares the buffer table's lock and its cache misses. */
+typedef struct RememberedPage
+{
+	Buffer buffer;
+	uint16 tag;
+	uint16 shortcuts_left;
+} RememberedPage;
+
+static RememberedPage remembered[REMEMBERED_PAGES];
 
 BlockNumber
 file_metapage(Relation relation)
@@ -67,10 +85,49 @@ file_claim_page(Relation relation, BlockNumber block)
 	return ReadBufferExtended(relation, MAIN_FORKNUM, block, RBM_ZERO_AND_LOCK, NULL);
 }
 
-Buffer
-file_read_page(Relation relation, BlockNumber block, int lock_mode)
+/* These cache misses then overlap with those of pinning and locking. */
+static inline void
+prefetch_page(Buffer buffer, int offset)
 {
-	Buffer buffer = ReadBuffer(relation, block);
+	const char *page = BufferGetPage(buffer);
+
+	__builtin_prefetch(page);
+	for (int at = offset; at < Min(offset + PREFETCH_BYTES, BLCKSZ); at += CACHE_LINE_BYTES)
+		__builtin_prefetch(page + at);
+}
+
+static Buffer
+pin_page(Relation relation, BlockNumber block, int offset)
+{
+	uint32 name = murmurhash32(locator_number(relation->rd_locator)) + block;
+	RememberedPage *page = &remembered[name % REMEMBERED_PAGES];
+	uint16 tag = name / REMEMBERED_PAGES;
+	Buffer buffer;
+
+	if (RelationUsesLocalBuffers(relation))
+		return ReadBuffer(relation, block);
+
+	if (page->tag == tag && page->shortcuts_left > 0)
+	{
+		page->shortcuts_left--;
+		prefetch_page(page->buffer, offset);
+		if (ReadRecentBuffer(relation->rd_locator, MAIN_FORKNUM, block, page->buffer))
+		{
+			pgstat_count_buffer_read(relation);
+			pgstat_count_buffer_hit(relation);
+			return page->buffer;
+		}
+	}
+	buffer = ReadBuffer(relation, block);
+	*page = (RememberedPage){buffer, tag, SHORTCUTS_IN_A_ROW};
+	prefetch_page(buffer, offset);
+	return buffer;
+}
+
+Buffer
+file_read_page_at(Relation relation, BlockNumber block, int offset, int lock_mode)
+{
+	Buffer buffer = pin_page(relation, block, offset);
 
 	LockBuffer(buffer, lock_mode);
 	return buffer;

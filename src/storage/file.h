@@ -40,7 +40,14 @@ extern void file_extend(Relation relation, BlockNumber nblocks);
 /* Returns the page locked exclusively, without reading it. */
 extern Buffer file_claim_page(Relation relation, BlockNumber block);
 
-extern Buffer file_read_page(Relation relation, BlockNumber block, int lock_mode);
+/* "offset" is of the first byte that the caller will want. */
+extern Buffer file_read_page_at(Relation relation, BlockNumber block, int offset, int lock_mode);
+
+static inline Buffer
+file_read_page(Relation relation, BlockNumber block, int lock_mode)
+{
+	return file_read_page_at(relation, block, 0, lock_mode);
+}
 
 /* Flushes the WAL of every change that a page has had. */
 extern void file_make_durable(Relation relation, BlockNumber block);

@@ -33,7 +33,8 @@ stream_read(Relation relation, const Stream *stream, uint64 offset, size_t size,
 		int start = sizeof(stamp) + offset % STREAM_PAGE_BYTES;
 		int length = Min(size, PAGE_BODY_BYTES - start);
 		BlockNumber block = stream_block_at(stream, offset);
-		Buffer buffer = file_read_page(relation, block, BUFFER_LOCK_SHARE);
+		Buffer buffer = file_read_page_at(relation, block, (int) SizeOfPageHeaderData + start,
+										  BUFFER_LOCK_SHARE);
 		Page page = BufferGetPage(buffer);
 		bool found = page_body_length(page) >= start + length &&
 					 memcmp(page_body(page), &stamp, sizeof(stamp)) == 0;

@@ -12,6 +12,7 @@
 #include "lsm/reader.h"
 #include "mvcc/predicate.h"
 #include "ring/activity.h"
+#include "table/probe.h"
 #include "table/row.h"
 #include "table/row_scan.h"
 #include "worker/delegate.h"
@@ -76,9 +77,9 @@ row_scan_begin(Relation relation, Snapshot snapshot, const bool *wanted, HandleU
 	scan->handles = handles;
 	reader_init(&scan->reader, relation, snapshot,
 				wanted ? column_set_create(RelationGetDescr(relation), wanted) : NULL);
-	initStringInfo(&scan->low);
-	initStringInfo(&scan->high);
-	initStringInfo(&scan->turning_point);
+	key_buffer_init(&scan->low);
+	key_buffer_init(&scan->high);
+	key_buffer_init(&scan->turning_point);
 	MemoryContextSwitchTo(caller);
 
 	handle_name_scan(&scan->name);
@@ -253,6 +254,15 @@ leave_range(RowScan *scan)
 	enter_range(scan, &scan->slice);
 }
 
+/* The row is likely to be fetched and changed next, and the probe then need not find it anew. */
+static void
+hand_over_to_probe(RowScan *scan, TupleTableSlot *slot)
+{
+	ExecMaterializeSlot(slot);
+	scan->on_row = scan->reading = false;
+	merge_exchange(&scan->reader.merge, &probe_get(wide_table_get(scan->relation))->reader.merge);
+}
+
 bool
 row_scan_next(RowScan *scan, TupleTableSlot *slot)
 {
@@ -267,6 +277,9 @@ row_scan_next(RowScan *scan, TupleTableSlot *slot)
 		{
 			row_scan_take(scan, merge->block, merge->row, slot);
 			count_rows(scan, 1);
+			if (scan->handles == HANDLES_PRIVATE && scan->range == scan->last_range &&
+				!scan->backward && merge_at_last(merge))
+				hand_over_to_probe(scan, slot);
 			return true;
 		}
 	}
