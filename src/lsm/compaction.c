@@ -206,6 +206,15 @@ compaction_lock(const Tree *tree, const Upkeep *upkeep)
 	return true;
 }
 
+bool
+compaction_is_urgent(const Tree *tree)
+{
+	Manifest manifest;
+
+	manifest_read(tree->relation, tree->manifest_block, &manifest);
+	return manifest.nruns >= PATIENT_RUNS;
+}
+
 static bool
 compact(const Tree *tree, Upkeep *upkeep, Chooser choose, int most_rounds)
 {

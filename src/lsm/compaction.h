@@ -12,6 +12,9 @@
 /* Takes LOCK_COMPACT. A worker has other ranges to serve, and gives up if it would have to wait. */
 extern bool compaction_lock(const Tree *tree, const Upkeep *upkeep);
 
+/* Whether the range has so many runs that reads suffer, and writers may soon wait. */
+extern bool compaction_is_urgent(const Tree *tree);
+
 /* Compacts until nothing is due. */
 extern bool compact_as_due(const Tree *tree, Upkeep *upkeep);
 

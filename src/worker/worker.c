@@ -22,6 +22,7 @@
 
 #include "base/compat.h"
 #include "base/pause.h"
+#include "worker/pace.h"
 #include "worker/schedule.h"
 
 #define POLL_MS 2
@@ -85,6 +86,9 @@ poll_during_work(Upkeep *upkeep, const Tree *tree, Output output)
 
 	if (!TimestampDifferenceExceeds(last_poll, GetCurrentTimestamp(), POLL_MS))
 		return true;
+
+	if (output == OUTPUT_COMPACTION)
+		pace_compaction(tree);
 
 	/* Writers stall when their log is full, so a flush does not wait for a compaction. */
 	if (output == OUTPUT_COMPACTION && (urgent = schedule_next_urgent()) != NULL)
