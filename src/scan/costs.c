@@ -29,6 +29,9 @@
 
 #define UNKNOWN_QUOTA 100
 
+/* Workers take a few times parallel_setup_cost to get going, which tells on a scan in batches. */
+#define FURTHER_SETUP_COSTS 2
+
 /*
  * Even an empty table has all its ranges to visit, and a plan may be kept while the table grows.
  * These keep a lookup cheaper than a full scan at any size.
@@ -242,6 +245,8 @@ cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning,
 	if (choices->quota != NIL)
 		run_cost = apply_quota(path, subject, pruning, choices->quota, rows, run_cost);
 	path->rows = clamp_row_est(path->rows / count_participants(path));
+	if (choices->batched && path->parallel_aware)
+		path->startup_cost += FURTHER_SETUP_COSTS * parallel_setup_cost;
 	path->total_cost = path->startup_cost + run_cost / count_participants(path);
 	if (is_disabled(subject, pruning))
 		compat_disable_path(path);
