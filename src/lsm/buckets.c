@@ -13,6 +13,9 @@
 /* A smaller memtable stays in the processor's cache, and in one chunk. */
 #define LEAST_NODES 256
 
+#define PREFETCH_CHAINS 16
+#define PREFETCH_NODES 768
+
 MemtableNode *
 buckets_last_before(const Buckets *buckets, uint32 number)
 {
@@ -26,6 +29,40 @@ buckets_last_before(const Buckets *buckets, uint32 number)
 				return pool_address(chunk[number - 1 - start].last);
 	}
 	return NULL;
+}
+
+/* Each node's address is in the one before, so several buckets are walked side by side. */
+uint32
+buckets_prefetch(const Buckets *buckets, uint32 number)
+{
+	Bucket chains[PREFETCH_CHAINS];
+	int nchains = 0;
+
+	for (int nodes = 0; nodes < 2 * PREFETCH_NODES; nodes += nchains)
+	{
+		for (; nchains < PREFETCH_CHAINS && nodes < PREFETCH_NODES && number < buckets->count;
+			 number++)
+		{
+			chains[nchains] = *bucket_at(buckets, number);
+			if (chains[nchains].first != 0)
+				node_prefetch(pool_address(chains[nchains++].first));
+		}
+		if (nchains == 0)
+			break;
+
+		for (int i = nchains - 1; i >= 0; i--)
+		{
+			if (chains[i].first == chains[i].last)
+			{
+				chains[i] = chains[--nchains];
+				nodes++;
+				continue;
+			}
+			chains[i].first = ((const MemtableNode *) pool_address(chains[i].first))->next[0];
+			node_prefetch(pool_address(chains[i].first));
+		}
+	}
+	return number;
 }
 
 void

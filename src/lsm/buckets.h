@@ -47,6 +47,12 @@ bucket_of(const Buckets *buckets, const Position *position)
 /* The last node of any bucket before this one, or NULL. */
 extern MemtableNode *buckets_last_before(const Buckets *buckets, uint32 number);
 
+/*
+ * For a forward scan: brings some hundreds of nodes into the cache, from this bucket on, and
+ * returns the next bucket's number.
+ */
+extern uint32 buckets_prefetch(const Buckets *buckets, uint32 number);
+
 /* Creates or enlarges them if that is due. False if the pool has no memory now. */
 extern bool buckets_provide(Memtable *memtable);
 

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "lsm/batch.h"
+#include "lsm/buckets.h"
 #include "lsm/memtable.h"
 #include "lsm/skiplist.h"
 #include "lsm/sorted_log.h"
@@ -22,6 +23,7 @@ typedef struct MemtableSource
 	int block_entries;
 	bool values_loaded;
 	StringInfoData resume; /* the position of the last node copied */
+	uint32 prefetched;     /* the buckets before this one have been */
 	MemtableNode **nodes;  /* the block's, in its order */
 
 	/* For a flush that sorts the log itself: the nodes not yet read. */
@@ -74,6 +76,15 @@ block_of_nodes(MemtableNode **nodes, int count, bool first_continues)
 	return block;
 }
 
+static void
+prefetch_from(MemtableSource *source, const Buckets *buckets, const MemtableNode *node)
+{
+	uint32 number = bucket_number(buckets, &(KeyCut){node_position(node)->data, TOKEN_BYTES});
+
+	if (number >= source->prefetched)
+		source->prefetched = buckets_prefetch(buckets, number);
+}
+
 /* Copies nodes from "start" on, in the query's direction, and makes them the source's block. */
 static void
 copy_nodes(MemtableSource *source, const Memtable *memtable, const KeyCut *start)
@@ -84,6 +95,9 @@ copy_nodes(MemtableSource *source, const Memtable *memtable, const KeyCut *start
 	MemtableNode **copies = palloc(source->block_entries * sizeof(MemtableNode *));
 	MemtableNode *node = skiplist_last_below(memtable, start);
 	const MemtableNode *before = node; /* the one that precedes the lowest copy */
+	const Buckets *buckets = &memtable->contents.buckets;
+	bool is_long = !backward && buckets->count > 0 && query->slice.partition_length == 0 &&
+				   source->block_entries > FIRST_BLOCK_ENTRIES;
 	bool in_log = false;
 	int count = 0;
 
@@ -95,6 +109,8 @@ copy_nodes(MemtableSource *source, const Memtable *memtable, const KeyCut *start
 			node == NULL || position_is_below(node_position(node), end) == backward;
 		if (source->base.is_exhausted || count == source->block_entries || in_log)
 			break;
+		if (is_long)
+			prefetch_from(source, buckets, node);
 		copies[backward ? source->block_entries - 1 - count : count] =
 			memcpy(palloc(node->size), node, node->size);
 		in_log = node->in_log;
@@ -144,6 +160,7 @@ memtable_source_seek(Source *base)
 	const SourceQuery *query = base->query;
 
 	source->block_entries = FIRST_BLOCK_ENTRIES;
+	source->prefetched = 0;
 	return read_from(source, query->backward ? &query->slice.high : &query->slice.low);
 }
 
