@@ -18,6 +18,7 @@
 #include "storage/wal.h"
 #include "table/handle.h"
 #include "table/insert_buffer.h"
+#include "table/pending.h"
 #include "table/table.h"
 #include "worker/board.h"
 #include "worker/launcher.h"
@@ -47,6 +48,7 @@ _PG_init(void)
 	insert_buffer_init();
 	scan_init();
 	aggregate_init();
+	pending_init();
 	matview_init();
 	ddl_hooks_init();
 }

@@ -9,7 +9,6 @@
 #include "utils/rel.h"
 
 #include "admin/check_tree.h"
-#include "format/bloom.h"
 #include "lsm/batch.h"
 #include "lsm/fetch.h"
 #include "lsm/source.h"
@@ -115,7 +114,7 @@ check_run_entry(Check *check, const Run *run, EntryBlock *block, int row, String
 			"An entry's transaction lies outside those that its run records.");
 
 	if (row == 0 || previous == NULL ||
-		bloom_hash(previous->data) != bloom_hash(entry.position->data))
+		position_partition_hash(previous) != position_partition_hash(entry.position))
 	{
 		KeySlice slice = position_slice(entry.position, entry.position->length);
 

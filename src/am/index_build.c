@@ -53,6 +53,7 @@ index_build_scan(Relation relation, Relation index, IndexInfo *info, bool allow_
 	/* btree writes its first page after this scan. One that has it is being checked, by amcheck. */
 	if (RelationGetNumberOfBlocks(index) > 0)
 		return 0;
+	wide_table_forget(index);
 	if (index->rd_index->indisprimary)
 		return check_primary_key(relation, index);
 	if (!info->ii_Concurrent && ring_is_stored(wide_table_get(relation)->ring))

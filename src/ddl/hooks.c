@@ -25,9 +25,9 @@
 #include "ddl/view_statement.h"
 #include "lsm/memtable_pool.h"
 #include "matview/attach.h"
-#include "matview/pending.h"
 #include "matview/triggers.h"
 #include "storage/wal.h"
+#include "table/pending.h"
 #include "worker/delegate.h"
 
 /* The arguments of ProcessUtility. */

@@ -8,7 +8,6 @@
 
 #include "format/bloom.h"
 #include "format/chunk.h"
-#include "format/key.h"
 
 #define FILTER_BYTES (BLOOM_BLOCK_BYTES - PIECE_TRAILER_BYTES)
 #define FILTER_BITS ((uint64) FILTER_BYTES * 8)
@@ -30,15 +29,6 @@ next_bit(uint64 *state)
 {
 	*state *= HASH_MULTIPLIER;
 	return (int) (((*state >> 32) * FILTER_BITS) >> 32);
-}
-
-uint64
-bloom_hash(const char *key)
-{
-	/* A token is a hash already. Folding it serves the regular tokens of tables with no key. */
-	uint64 token = (uint64) key_read_token(key);
-
-	return token ^ (token >> 32);
 }
 
 void

@@ -19,9 +19,6 @@ typedef struct BloomBuilder
 	uint8 *blocks;
 } BloomBuilder;
 
-/* Identifies a partition, given the start of its key. */
-extern uint64 bloom_hash(const char *key);
-
 extern void bloom_begin(BloomBuilder *builder, uint64 max_partitions);
 extern void bloom_add(BloomBuilder *builder, uint64 hash);
 

@@ -25,8 +25,11 @@ position_copy(const Position *position)
 Position *
 position_save(StringInfo buffer, const Position *position)
 {
-	resetStringInfo(buffer);
-	appendBinaryStringInfo(buffer, (const char *) position, (int) position_size(position));
+	int size = (int) position_size(position);
+
+	buffer->len = 0;
+	memcpy(reserve_bytes(buffer, size), position, size);
+	buffer->len = size;
 	return (Position *) buffer->data;
 }
 
@@ -69,7 +72,7 @@ build_partition(PositionBuilder *builder, const Datum *values, const bool *nulls
 		token = key_token(builder->layout->columns, npartition, values, nulls);
 	resetStringInfo(&builder->bytes);
 	key_append_token(&builder->bytes, token);
-	append_columns(builder, 0, npartition, values, nulls);
+	append_columns(builder, 0, layout_partition_columns(builder->layout), values, nulls);
 	builder->partition_length = comparable ? builder->bytes.len : 0;
 }
 
@@ -82,7 +85,8 @@ position_build(PositionBuilder *builder, const Datum *values, const bool *nulls,
 
 	build_partition(builder, values, nulls, token);
 	partition_length = bytes->len;
-	append_columns(builder, builder->layout->npartition, builder->layout->ncolumns, values, nulls);
+	append_columns(builder, layout_partition_columns(builder->layout), builder->layout->ncolumns,
+				   values, nulls);
 	if (bytes->len > MAX_KEY_BYTES)
 		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 						errmsg("key size %d exceeds maximum %d for a widecol table", bytes->len,

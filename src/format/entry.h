@@ -137,21 +137,39 @@ positions_share_key(const Position *a, const Position *b)
 	return a->length == b->length && memcmp(a->data, b->data, position_key_length(a)) == 0;
 }
 
-/* Of the key alone. Its token is a hash already, and makes each word safe to load. */
+/* They begin with a token, which makes each word safe to load. Bloom filters store the results. */
 static inline uint64
-position_key_hash(const Position *position)
+key_bytes_hash(const char *bytes, int length)
 {
-	int length = position_key_length(position);
-	uint64 hash = load_word(position->data + length - sizeof(uint64));
+	uint64 hash = load_word(bytes + length - sizeof(uint64));
 
 	for (int offset = 0; offset + (int) sizeof(uint64) < length; offset += sizeof(uint64))
 	{
 		hash *= HASH_MULTIPLIER;
-		hash = (hash ^ hash >> 32) + load_word(position->data + offset);
+		hash = (hash ^ hash >> 32) + load_word(bytes + offset);
 	}
 	hash = (hash ^ hash >> 29) * HASH_MULTIPLIER;
 	hash = (hash ^ hash >> 32) * HASH_MULTIPLIER;
 	return hash ^ hash >> 32;
+}
+
+static inline uint64
+position_key_hash(const Position *position)
+{
+	return key_bytes_hash(position->data, position_key_length(position));
+}
+
+static inline uint64
+position_partition_hash(const Position *position)
+{
+	return key_bytes_hash(position->data, position->partition_length);
+}
+
+/* The slice must lie within one partition. */
+static inline uint64
+slice_partition_hash(const KeySlice *slice)
+{
+	return key_bytes_hash(slice->low.prefix, slice->partition_length);
 }
 
 /* The positions that begin with the first "length" bytes of this one. The result borrows them. */

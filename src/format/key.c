@@ -89,20 +89,29 @@ append_float(StringInfo key, float8 number)
 static void
 append_string(StringInfo key, Bytes string)
 {
-	int copied = 0;
+	int escapes = 0;
+	char *out;
 
 	for (int i = 0; i < string.length; i++)
+		escapes += (uint8) string.data[i] <= STRING_ESCAPE;
+	out = extend(key, string.length + escapes + 1);
+	out[string.length + escapes] = STRING_END;
+	if (escapes == 0)
 	{
-		if (unlikely((uint8) string.data[i] <= STRING_ESCAPE))
-		{
-			append_bytes(key, string.data + copied, i - copied);
-			append_byte(key, STRING_ESCAPE);
-			append_byte(key, string.data[i] + 1);
-			copied = i + 1;
-		}
+		memcpy(out, string.data, string.length);
+		return;
 	}
-	append_bytes(key, string.data + copied, string.length - copied);
-	append_byte(key, STRING_END);
+
+	/* Binary strings have escapes at random, so this takes no branch. */
+	for (int i = 0; i < string.length; i++)
+	{
+		uint8 byte = string.data[i];
+		int escaped = byte <= STRING_ESCAPE;
+
+		*out = STRING_ESCAPE;
+		out += escaped;
+		*out++ = (char) (byte + escaped);
+	}
 }
 
 static void

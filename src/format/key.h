@@ -60,6 +60,13 @@ typedef struct KeyLayout
 	KeyColumn columns[MAX_KEY_COLUMNS];
 } KeyLayout;
 
+/* How many columns name a partition. In a local index, which hashes none, the first stands in. */
+static inline int
+layout_partition_columns(const KeyLayout *layout)
+{
+	return layout->npartition > 0 ? layout->npartition : Min(layout->ncolumns, 1);
+}
+
 /*
  * Cassandra's Murmur3 token of a partition key; never PG_INT64_MIN. values[i] belongs to
  * columns[i]. Here and below, a varlena may have either header but must be detoasted.

@@ -11,18 +11,17 @@
 
 #include "index/build.h"
 #include "index/holder.h"
+#include "index/loader.h"
 #include "index/secondary.h"
+#include "table/pending.h"
 #include "table/row_scan.h"
 #include "table/versions.h"
-
-#define BATCH_ENTRIES 4000
 
 typedef struct Build
 {
 	IndexState *state;
 	double live_rows;
-	int count;
-	Entry entries[BATCH_ENTRIES];
+	IndexLoader *loader;
 } Build;
 
 typedef struct Audit
@@ -43,28 +42,20 @@ columns_of(const IndexState *state)
 }
 
 static void
-write_entries(Build *build)
-{
-	if (build->count > 0)
-		index_append(build->state, build->entries, build->count);
-	build->count = 0;
-	MemoryContextReset(build->state->row_context);
-}
-
-static void
 add_row(TupleTableSlot *slot, const Position *row, void *argument)
 {
 	Build *build = argument;
 	IndexState *state = build->state;
 	MemoryContext caller;
+	Entry entry;
 
 	if (!index_state_evaluate(state, slot))
 		return;
 	caller = MemoryContextSwitchTo(state->row_context);
-	build->entries[build->count++] = index_entry_create(state, state->values, state->nulls, row);
+	entry = index_entry_create(state, state->values, state->nulls, row);
+	index_loader_add(build->loader, &entry);
 	MemoryContextSwitchTo(caller);
-	if (build->count == BATCH_ENTRIES)
-		write_entries(build);
+	MemoryContextReset(state->row_context);
 }
 
 static void
@@ -90,20 +81,17 @@ visit_rows(const IndexState *state, Snapshot snapshot, RowVisitor visit, void *a
 double
 secondary_build(Relation table, Relation index, Snapshot snapshot)
 {
-	Build *build = palloc0(sizeof(Build));
-	double live_rows;
+	Build build = {index_state_open(table, index)};
 
-	build->state = index_state_open(table, index);
+	build.loader = index_loader_create(build.state);
 	if (snapshot != NULL)
-		visit_rows(build->state, snapshot, add_row, build);
+		visit_rows(build.state, snapshot, add_row, &build);
 	else
 		table_visit_versions(table, GetOldestNonRemovableTransactionId(table),
-							 columns_of(build->state), add_version, build);
-	write_entries(build);
-	index_state_close(build->state);
-	live_rows = build->live_rows;
-	pfree(build);
-	return live_rows;
+							 columns_of(build.state), add_version, &build);
+	index_loader_finish(build.loader);
+	index_state_close(build.state);
+	return build.live_rows;
 }
 
 static Position *
@@ -220,6 +208,7 @@ secondary_count_missing(Relation table, Relation index, Snapshot snapshot)
 {
 	Audit audit = {index_state_open(table, index)};
 
+	pending_flush();
 	visit_rows(audit.state, snapshot, count_if_missing, &audit);
 	index_state_close(audit.state);
 	return audit.missing;

@@ -91,11 +91,13 @@ secondary_insert(Relation index, Datum *values, bool *nulls, ItemPointer handle,
 	bool must_decide = check == UNIQUE_CHECK_YES || check == UNIQUE_CHECK_EXISTING;
 	bool inserted = true;
 
-	new.entry = index_entry_create(state, values, nulls, new.row);
 	if (check != UNIQUE_CHECK_NO && index_values_must_differ(state, nulls))
+	{
+		new.entry = index_entry_create(state, values, nulls, new.row);
 		inserted = insert_unique(state, &new, must_decide);
+	}
 	else if (!new.appended)
-		index_append(state, &new.entry, 1);
+		index_append_later(state, values, nulls, new.row);
 
 	/* A serializable transaction that looked first, and found no row, is told to try again. */
 	if (!inserted && must_decide)

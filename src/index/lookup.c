@@ -77,7 +77,7 @@ index_lookup_seek(IndexLookup *lookup, const KeySlice *slice, const bool *ranges
 
 	lookup->slice = (KeySlice){save_cut(&lookup->low, slice->low, room),
 							   save_cut(&lookup->high, slice->high, room),
-							   global ? slice->partition_length : TOKEN_BYTES};
+							   slice->partition_length > 0 ? room + slice->partition_length : 0};
 
 	/* A writer that has not yet added its entry must find out about us when it does. */
 	predicate_lock_slice(lookup->state->storage.relation, global ? slice : &WHOLE_RING,

@@ -119,11 +119,11 @@ plan_layout(Relation table, Relation index)
 Ring *
 secondary_ring(Relation table, Relation index)
 {
-	Ring *ring = ring_read(index);
+	const WideTable *storage = wide_table_get(index);
 	KeyLayout layout;
 
-	if (ring != NULL)
-		return ring;
+	if (storage != NULL)
+		return storage->ring;
 	layout = plan_layout(table, index);
 	return ring_plan(&layout, (int) wide_table_get(table)->ring->nranges);
 }

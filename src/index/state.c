@@ -11,9 +11,25 @@
 #include "index/secondary.h"
 #include "index/state.h"
 #include "table/append.h"
+#include "table/pending.h"
 #include "table/probe.h"
 #include "table/row.h"
 #include "table/scratch.h"
+
+static WideTable
+describe_storage(Relation table, Relation index)
+{
+	const WideTable *stored = wide_table_get(index);
+	TupleDesc descriptor;
+
+	if (stored != NULL)
+		return *stored;
+	descriptor = tree_descriptor(index);
+	return (WideTable){.relation = index,
+					   .ring = secondary_ring(table, index),
+					   .entry_descriptor = descriptor,
+					   .types = column_types_create(descriptor)};
+}
 
 IndexState *
 index_state_open(Relation table, Relation index)
@@ -27,10 +43,8 @@ index_state_open(Relation table, Relation index)
 	state->row_context =
 		AllocSetContextCreate(context, "widecol index row", ALLOCSET_DEFAULT_SIZES);
 	state->table = table;
-	state->descriptor = tree_descriptor(index);
-	state->storage = (WideTable){.relation = index,
-								 .ring = secondary_ring(table, index),
-								 .types = column_types_create(state->descriptor)};
+	state->storage = describe_storage(table, index);
+	state->descriptor = state->storage.entry_descriptor;
 	state->entry_slot = MakeTupleTableSlot(state->descriptor, &TTSOpsVirtual);
 	state->info = BuildIndexInfo(index);
 	if (state->info->ii_Expressions != NIL || state->info->ii_Predicate != NIL)
@@ -58,12 +72,10 @@ index_state_find_ring(IndexState *state)
 {
 	if (!ring_is_stored(state->storage.ring))
 	{
-		MemoryContext caller = MemoryContextSwitchTo(state->context);
-		Ring *stored = ring_read(state->storage.relation);
+		const WideTable *stored = wide_table_get(state->storage.relation);
 
-		MemoryContextSwitchTo(caller);
 		if (stored != NULL)
-			state->storage.ring = stored;
+			state->storage.ring = stored->ring;
 	}
 	return ring_is_stored(state->storage.ring);
 }
@@ -168,14 +180,44 @@ append_blindly(WideTable *storage, Entry *batch, const int *origins, int count, 
 	append_finish(&append, batch, count);
 }
 
+static void
+append_entries(Relation index, const Entry *entries, int count)
+{
+	WideTable *storage = wide_table_get(index);
+	MemoryContext caller = scratch_enter();
+
+	append_in_batches(storage, entries, count, append_blindly, NULL);
+	scratch_leave(caller);
+}
+
+void
+index_state_store_ring(IndexState *state)
+{
+	while (!index_state_find_ring(state))
+		ring_store(state->storage.relation, state->storage.ring);
+}
+
 void
 index_append(IndexState *state, const Entry *entries, int count)
 {
-	WideTable *storage = &state->storage;
-	MemoryContext caller = scratch_enter();
+	index_state_store_ring(state);
+	append_entries(state->storage.relation, entries, count);
+}
 
-	while (!index_state_find_ring(state))
-		ring_store(storage->relation, storage->ring);
-	append_in_batches(storage, entries, count, append_blindly, NULL);
-	scratch_leave(caller);
+void
+index_append_later(IndexState *state, const Datum *values, const bool *nulls, const Position *row)
+{
+	PendingBatch *batch;
+	MemoryContext caller;
+	Entry entry;
+
+	index_state_store_ring(state);
+	batch = pending_batch(state->storage.relation, append_entries);
+	caller = MemoryContextSwitchTo(pending_memory(batch));
+	entry = index_entry_create(state, values, nulls, row);
+	MemoryContextSwitchTo(caller);
+
+	/* The state may be gone before the batch is written. */
+	entry.types = wide_table_get(state->storage.relation)->types;
+	pending_add(batch, entry);
 }

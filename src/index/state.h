@@ -40,6 +40,7 @@ extern void index_state_close(IndexState *state);
 
 /* Whether anything was ever written to the index, even since it was opened. */
 extern bool index_state_find_ring(IndexState *state);
+extern void index_state_store_ring(IndexState *state);
 
 /* Sets "values" and "nulls". False if a partial index leaves the row out. */
 extern bool index_state_evaluate(IndexState *state, TupleTableSlot *row);
@@ -65,5 +66,9 @@ extern int index_entry_key_length(const IndexState *state, const Position *entry
 extern Datum index_reader_last_column(const IndexState *state, const Reader *reader);
 
 extern void index_append(IndexState *state, const Entry *entries, int count);
+
+/* Builds the entry, and leaves it in a pending batch. */
+extern void index_append_later(IndexState *state, const Datum *values, const bool *nulls,
+							   const Position *row);
 
 #endif

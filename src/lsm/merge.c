@@ -194,17 +194,17 @@ static bool
 may_hold_partition(Merge *merge, const Run *run)
 {
 	const SourceQuery *query = &merge->query;
-	uint64 token = load_word(query->slice.low.prefix);
+	uint64 hash = slice_partition_hash(&query->slice);
 	FilterVerdict verdict = {run->stream.id};
 
-	if (token != merge->filtered_token || merge->nverdicts == MAX_RUNS)
+	if (hash != merge->filtered_hash || merge->nverdicts == MAX_RUNS)
 		merge->nverdicts = 0;
-	merge->filtered_token = token;
+	merge->filtered_hash = hash;
 	for (int i = 0; i < merge->nverdicts; i++)
 		if (merge->verdicts[i].stream_id == run->stream.id)
 			return merge->verdicts[i].may_hold;
 
-	verdict.may_hold = run_may_hold_partition(&query->tree, run, query->slice.low.prefix);
+	verdict.may_hold = run_may_hold_partition(&query->tree, run, hash);
 	merge->verdicts[merge->nverdicts++] = verdict;
 	return verdict.may_hold;
 }

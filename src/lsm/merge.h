@@ -61,8 +61,8 @@ typedef struct Merge
 	Source *active[MAX_SOURCES]; /* those that have an entry to offer */
 	int nactive;
 
-	/* What Bloom filters have said of one token. A write looks up its key several times. */
-	uint64 filtered_token;
+	/* What Bloom filters have said of one partition. A write looks up its key several times. */
+	uint64 filtered_hash;
 	FilterVerdict verdicts[MAX_RUNS];
 	int nverdicts;
 

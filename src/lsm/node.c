@@ -8,9 +8,6 @@
 
 #include "lsm/node.h"
 
-/* With two keys of the greatest size, a node still fits in one of the pool's chunks. */
-#define MAX_VALUES_IN_NODE 8192
-
 typedef enum ValueTag
 {
 	VALUE_NULL,

@@ -11,6 +11,9 @@
 #include "format/block.h"
 #include "lsm/memtable_pool.h"
 
+/* With two keys of the greatest size, a node still fits in one of the pool's chunks. */
+#define MAX_VALUES_IN_NODE 8192
+
 typedef struct MemtableNode
 {
 	TransactionId xid;

@@ -118,7 +118,7 @@ build_key_filter(RunFilter *filter, Source *source, const Run *run)
 static uint64
 hash_for(const RunFilter *filter, const Position *position)
 {
-	return filter->is_of_keys ? position_key_hash(position) : bloom_hash(position->data);
+	return filter->is_of_keys ? position_key_hash(position) : position_partition_hash(position);
 }
 
 /* Returns how many pass, and lists them in "passed". */

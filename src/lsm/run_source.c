@@ -19,10 +19,9 @@ typedef struct RunSource
 } RunSource;
 
 bool
-run_may_hold_partition(const Tree *tree, const Run *run, const char *key)
+run_may_hold_partition(const Tree *tree, const Run *run, uint64 hash)
 {
 	char filter[BLOOM_BLOCK_BYTES];
-	uint64 hash = bloom_hash(key);
 	uint64 number = bloom_block_number(hash, run->bloom_blocks);
 
 	/* If this is stale, so is the next read, which the caller is ready for. */
@@ -41,7 +40,7 @@ run_may_hold(const Tree *tree, const Run *run, const KeySlice *slice)
 		return true;
 	wanted = clustering_bounds_of_slice(slice);
 	return clustering_bounds_overlap(&run->bounds, &wanted) &&
-		   run_may_hold_partition(tree, run, slice->low.prefix);
+		   run_may_hold_partition(tree, run, slice_partition_hash(slice));
 }
 
 static void

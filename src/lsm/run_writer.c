@@ -21,7 +21,7 @@
 #define BLOCK_VALUE_BYTES ((size_t) 8 * 1024)
 
 /* An index is read by key alone, and all of its columns are decoded at each seek. */
-#define INDEX_BLOCK_VALUE_BYTES ((size_t) 3 * 1024)
+#define INDEX_BLOCK_VALUE_BYTES ((size_t) 4 * 1024)
 
 /* Partitions of this size are read many rows at a time, which repays slower decoding. */
 #define SLICED_PARTITION_ROWS 4
@@ -45,7 +45,8 @@ struct RunWriter
 	StringInfoData block_bound;
 	IndexBuilder index;
 	BloomBuilder bloom;
-	uint64 last_token;         /* as stored */
+	StringInfoData block_last; /* the position, once the block may end there */
+	uint64 last_hash;
 	int nfrozen;               /* of the block's entries */
 	uint64 earlier_partitions; /* those that began before this block */
 };
@@ -92,6 +93,7 @@ run_writer_create(const Tree *tree, Output output, uint64 expected_length, uint6
 	writer->run.bounds = EMPTY_CLUSTERING_BOUNDS;
 	initStringInfo(&writer->unwritten);
 	initStringInfo(&writer->block_bound);
+	initStringInfo(&writer->block_last);
 	block_builder_init(&writer->block, BLOCK_FOR_RUN, tree->layout, column_types_create(descriptor),
 					   descriptor->natts, BLOCK_ENTRIES);
 	writer->block_context =
@@ -142,24 +144,27 @@ block_is_due(const RunWriter *writer, bool starts_partition)
 			writer->block.value_bytes * share >= writer->block_value_bytes);
 }
 
-/* Between partitions, as much of the token as tells them apart will do. */
+/* As much of the first position as tells it from the last block's. */
 static void
 set_block_bound(RunWriter *writer, const Position *first)
 {
-	uint64 difference = load_word(first->data) ^ writer->last_token;
+	const Position *last = (const Position *) writer->block_last.data;
+	int common = writer->block_last.len > 0 ? Min(last->length, first->length - 1) : 0;
+	int length = 0;
 
+	while (length < common && first->data[length] == last->data[length])
+		length++;
 	resetStringInfo(&writer->block_bound);
 	appendBinaryStringInfo(&writer->block_bound, first->data,
-						   difference != 0 ? pg_rightmost_one_pos64(difference) / 8 + 1
-										   : first->length);
+						   writer->block_last.len > 0 ? length + 1 : first->length);
 }
 
 void
 run_writer_add(RunWriter *writer, const Entry *entry, bool continues)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->block_context);
-	uint64 token = load_word(entry->position->data);
-	bool starts_partition = writer->bloom.npartitions == 0 || token != writer->last_token;
+	uint64 hash = position_partition_hash(entry->position);
+	bool starts_partition = writer->bloom.npartitions == 0 || hash != writer->last_hash;
 
 	if (block_is_due(writer, starts_partition))
 		write_block(writer);
@@ -167,12 +172,14 @@ run_writer_add(RunWriter *writer, const Entry *entry, bool continues)
 		set_block_bound(writer, entry->position);
 	block_builder_add(&writer->block, entry, continues);
 	writer->nfrozen += !TransactionIdIsValid(entry->xid);
+	if (block_is_due(writer, true))
+		position_save(&writer->block_last, entry->position);
 	MemoryContextSwitchTo(caller);
 
 	clustering_bounds_add(&writer->run.bounds, entry->position);
 	if (starts_partition)
-		bloom_add(&writer->bloom, bloom_hash(entry->position->data));
-	writer->last_token = token;
+		bloom_add(&writer->bloom, hash);
+	writer->last_hash = hash;
 }
 
 void

@@ -66,8 +66,8 @@ extern Source *run_source_create(SourceQuery *query, const Run *run);
 /* Whether a run may have entries in a slice, by its bounds and its Bloom filter. */
 extern bool run_may_hold(const Tree *tree, const Run *run, const KeySlice *slice);
 
-/* By its Bloom filter alone. "key" begins with the token. */
-extern bool run_may_hold_partition(const Tree *tree, const Run *run, const char *key);
+/* By its Bloom filter alone, given the partition's hash. */
+extern bool run_may_hold_partition(const Tree *tree, const Run *run, uint64 hash);
 
 /* For the two kinds of source: allocates a zeroed one under CurrentMemoryContext. */
 extern Source *source_create(size_t size, const SourceMethods *methods, SourceQuery *query,

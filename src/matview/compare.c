@@ -15,9 +15,9 @@
 #include "base/compat.h"
 #include "matview/compare.h"
 #include "matview/fill.h"
-#include "matview/pending.h"
 #include "matview/projection.h"
 #include "matview/view_rows.h"
+#include "table/pending.h"
 #include "table/probe.h"
 #include "table/row_scan.h"
 

@@ -15,8 +15,9 @@
 
 #include "base/compat.h"
 #include "matview/fill.h"
-#include "matview/pending.h"
+#include "matview/view_rows.h"
 #include "matview/projection.h"
+#include "table/pending.h"
 
 static uint64
 visit_rows(Relation view, TableScanDesc scan, ViewRowVisitor visit, void *argument)
@@ -59,7 +60,7 @@ view_run_query(Relation view, Relation base, Snapshot snapshot, ViewRowVisitor v
 static void
 add_row(Relation view, TupleTableSlot *row, void *argument)
 {
-	pending_add(view, row);
+	view_row_add(view, row);
 }
 
 uint64

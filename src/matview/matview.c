@@ -1,6 +1,6 @@
 /*
  * matview.c
- *	  Brings maintained views up to date around each query.
+ *	  Checks that a query may read the maintained views that it names.
  */
 #include "postgres.h"
 
@@ -9,10 +9,8 @@
 
 #include "matview/freshness.h"
 #include "matview/matview.h"
-#include "matview/pending.h"
 
 static ExecutorStart_hook_type previous_executor_start;
-static ExecutorFinish_hook_type previous_executor_finish;
 
 static void
 check_views(const QueryDesc *query)
@@ -31,26 +29,14 @@ check_views(const QueryDesc *query)
 static void
 executor_start(QueryDesc *query, int flags)
 {
-	pending_flush();
 	(previous_executor_start ? previous_executor_start : standard_ExecutorStart)(query, flags);
 	if (!(flags & EXEC_FLAG_EXPLAIN_ONLY) && query->snapshot != InvalidSnapshot)
 		check_views(query);
 }
 
-/* So that a row that a view cannot hold fails the statement that made it. */
-static void
-executor_finish(QueryDesc *query)
-{
-	(previous_executor_finish ? previous_executor_finish : standard_ExecutorFinish)(query);
-	pending_flush();
-}
-
 void
 matview_init(void)
 {
-	pending_init();
 	previous_executor_start = ExecutorStart_hook;
 	ExecutorStart_hook = executor_start;
-	previous_executor_finish = ExecutorFinish_hook;
-	ExecutorFinish_hook = executor_finish;
 }

@@ -9,14 +9,16 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "pgstat.h"
 #include "utils/snapmgr.h"
 
 #include "base/compat.h"
-#include "matview/pending.h"
+#include "table/insert.h"
 #include "matview/projection.h"
 #include "matview/view_rows.h"
 #include "table/handle.h"
 #include "table/modify.h"
+#include "table/pending.h"
 #include "table/probe.h"
 #include "table/row.h"
 #include "table/scratch.h"
@@ -49,6 +51,40 @@ view_row_find(Relation view, TupleTableSlot *row, Snapshot snapshot)
 
 	scratch_leave(caller);
 	return found != NULL ? position_copy(found) : NULL;
+}
+
+/* That of the statement that writes the base. Functions that it calls may have moved on. */
+static CommandId
+writing_command_id(void)
+{
+	CommandId latest = GetCurrentCommandId(true);
+
+	return ActiveSnapshotSet() ? GetActiveSnapshot()->curcid : latest;
+}
+
+static void
+write_rows(Relation view, const Entry *entries, int count)
+{
+	MemoryContext caller = scratch_enter();
+
+	insert_entries(wide_table_get_for_write(view), entries, count, palloc(count));
+	scratch_leave(caller);
+	pgstat_count_heap_insert(view, count);
+}
+
+void
+view_row_add(Relation view, TupleTableSlot *row)
+{
+	WideTable *table = wide_table_get_for_write(view);
+	PendingBatch *batch = pending_batch(view, write_rows);
+	MemoryContext caller = MemoryContextSwitchTo(pending_memory(batch));
+	RowConverter converter;
+	Entry entry;
+
+	row_converter_init(&converter, table, RelationGetDescr(view), true);
+	entry = row_convert(&converter, row, GetCurrentTransactionId(), writing_command_id());
+	MemoryContextSwitchTo(caller);
+	pending_add(batch, entry);
 }
 
 pg_noreturn static void report_divergence(Relation view);
@@ -136,5 +172,5 @@ view_row_change(Relation view, TupleTableSlot *old_row, TupleTableSlot *new_row)
 		return;
 	written = old_row != NULL && supersede(view, old_row, new_row);
 	if (new_row != NULL && !written)
-		pending_add(view, new_row);
+		view_row_add(view, new_row);
 }

@@ -17,4 +17,7 @@ extern Position *view_row_find(Relation view, TupleTableSlot *row, Snapshot snap
 /* Either row may be NULL. The caller has just changed the row of the base. */
 extern void view_row_change(Relation view, TupleTableSlot *old_row, TupleTableSlot *new_row);
 
+/* Copies the row into a pending batch. */
+extern void view_row_add(Relation view, TupleTableSlot *row);
+
 #endif

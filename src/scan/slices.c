@@ -402,7 +402,7 @@ slices_step(Slices *slices, bool backward, KeySlice *slice)
 		build_prefix(slices);
 		slice->low = (KeyCut){slices->prefix.data, slices->prefix.len, false};
 		slice->high = (KeyCut){slices->prefix.data, slices->prefix.len, true};
-		slice->partition_length = slices->starts[slices->layout->npartition];
+		slice->partition_length = slices->starts[layout_partition_columns(slices->layout)];
 
 		if (slices->bounds != NIL)
 			apply_bounds(slices, slice);

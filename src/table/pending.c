@@ -1,85 +1,81 @@
 /*
  * pending.c
- *	  Gathers the rows that a statement adds to views, to write them in batches.
+ *	  Gathers the entries that a statement adds to views and indexes, to write them in batches.
  *
  * A statement cannot see its own rows, but one that it starts, from a function or a trigger, can.
  * So every statement flushes as it starts. The rows keep the xid of the one that made them.
  */
 #include "postgres.h"
 
-#include "access/table.h"
+#include "access/relation.h"
 #include "access/xact.h"
-#include "pgstat.h"
+#include "executor/executor.h"
 #include "utils/memutils.h"
-#include "utils/snapmgr.h"
 
 #include "lsm/node.h"
-#include "matview/pending.h"
-#include "table/insert.h"
-#include "table/row.h"
-#include "table/scratch.h"
+#include "table/pending.h"
 
 #define BATCH_ROWS 2000
 #define BATCH_BYTES ((size_t) 1024 * 1024)
 
-typedef struct Batch
+struct PendingBatch
 {
 	MemoryContext context;
-	Oid view_id;
+	Oid relation_id;
+	PendingWriter write;
 	SubTransactionId subtransaction;
 	bool being_written;
 
-	RowConverter converter;
 	Entry *entries;
 	int capacity;
 	int count;
 	size_t bytes;
-} Batch;
+};
 
-/* At most one for each view, and all of one subtransaction. */
+/* At most one for each relation, and all of one subtransaction. */
 static List *batches;
 
+static ExecutorStart_hook_type previous_executor_start;
+static ExecutorFinish_hook_type previous_executor_finish;
+
 static void
-discard_batch(Batch *batch)
+discard_batch(PendingBatch *batch)
 {
 	batches = list_delete_ptr(batches, batch);
 	MemoryContextDelete(batch->context);
 }
 
 static void
-write_batch(Batch *batch)
+write_batch(PendingBatch *batch)
 {
-	Relation view = table_open(batch->view_id, RowExclusiveLock);
-	MemoryContext caller;
+	Relation relation = relation_open(batch->relation_id, RowExclusiveLock);
 
 	/* A subtransaction caught the error, but its rollback did not take back the rows written. */
 	if (batch->being_written)
 		ereport(ERROR, (errcode(ERRCODE_IN_FAILED_SQL_TRANSACTION),
-						errmsg("could not maintain materialized view \"%s\"",
-							   RelationGetRelationName(view)),
+						errmsg(relation->rd_index ? "could not maintain index \"%s\""
+												  : "could not maintain materialized view \"%s\"",
+							   RelationGetRelationName(relation)),
 						errdetail("A function that the statement called caught the error from "
 								  "writing its earlier rows.")));
 	batch->being_written = true;
-
-	caller = scratch_enter();
-	insert_entries(wide_table_get_for_write(view), batch->entries, batch->count,
-				   palloc(batch->count));
-	scratch_leave(caller);
-	pgstat_count_heap_insert(view, batch->count);
-	table_close(view, NoLock);
+	if (batch->count > 0)
+		batch->write(relation, batch->entries, batch->count);
+	relation_close(relation, relation->rd_index ? RowExclusiveLock : NoLock);
 	discard_batch(batch);
 }
 
-static Batch *
-create_batch(Oid view_id)
+static PendingBatch *
+create_batch(Oid relation_id, PendingWriter write)
 {
-	MemoryContext context =
-		AllocSetContextCreate(TopTransactionContext, "widecol view rows", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext context = AllocSetContextCreate(TopTransactionContext, "widecol pending entries",
+												  ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Batch *batch = palloc0(sizeof(Batch));
+	PendingBatch *batch = palloc0(sizeof(PendingBatch));
 
 	batch->context = context;
-	batch->view_id = view_id;
+	batch->relation_id = relation_id;
+	batch->write = write;
 	batch->subtransaction = GetCurrentSubTransactionId();
 	batch->capacity = 1;
 	batch->entries = palloc(sizeof(Entry));
@@ -89,50 +85,38 @@ create_batch(Oid view_id)
 	return batch;
 }
 
-static Batch *
-batch_of(Oid view_id)
+PendingBatch *
+pending_batch(Relation relation, PendingWriter write)
 {
 	ListCell *cell;
 
 	if (batches != NIL &&
-		((Batch *) llast(batches))->subtransaction != GetCurrentSubTransactionId())
+		((PendingBatch *) llast(batches))->subtransaction != GetCurrentSubTransactionId())
 		pending_flush();
 	foreach(cell, batches)
 	{
-		if (((Batch *) lfirst(cell))->view_id == view_id)
+		if (((PendingBatch *) lfirst(cell))->relation_id == RelationGetRelid(relation))
 			return lfirst(cell);
 	}
-	return create_batch(view_id);
+	return create_batch(RelationGetRelid(relation), write);
 }
 
-CommandId
-writing_command_id(void)
+MemoryContext
+pending_memory(const PendingBatch *batch)
 {
-	CommandId latest = GetCurrentCommandId(true);
-
-	return ActiveSnapshotSet() ? GetActiveSnapshot()->curcid : latest;
+	return batch->context;
 }
 
 void
-pending_add(Relation view, TupleTableSlot *row)
+pending_add(PendingBatch *batch, Entry entry)
 {
-	WideTable *table = wide_table_get_for_write(view);
-	Batch *batch = batch_of(RelationGetRelid(view));
-	MemoryContext caller = MemoryContextSwitchTo(batch->context);
-	Entry *entry;
-
-	if (batch->converter.table != table || batch->converter.descriptor != RelationGetDescr(view))
-		row_converter_init(&batch->converter, table, RelationGetDescr(view), true);
 	if (batch->count == batch->capacity)
 	{
 		batch->capacity *= 2;
 		batch->entries = repalloc(batch->entries, batch->capacity * sizeof(Entry));
 	}
-	entry = &batch->entries[batch->count];
-	*entry = row_convert(&batch->converter, row, GetCurrentTransactionId(), writing_command_id());
-	MemoryContextSwitchTo(caller);
-
-	batch->bytes += node_values_size(entry);
+	batch->entries[batch->count] = entry;
+	batch->bytes += node_values_size(&entry);
 	if (++batch->count == BATCH_ROWS || batch->bytes >= BATCH_BYTES)
 		write_batch(batch);
 }
@@ -158,13 +142,32 @@ end_subtransaction(SubXactEvent event, SubTransactionId ending, SubTransactionId
 				   void *argument)
 {
 	while (event == SUBXACT_EVENT_ABORT_SUB && batches != NIL &&
-		   ((Batch *) llast(batches))->subtransaction >= ending)
+		   ((PendingBatch *) llast(batches))->subtransaction >= ending)
 		discard_batch(llast(batches));
+}
+
+static void
+executor_start(QueryDesc *query, int flags)
+{
+	pending_flush();
+	(previous_executor_start ? previous_executor_start : standard_ExecutorStart)(query, flags);
+}
+
+/* So that a row that cannot be written fails the statement that made it. */
+static void
+executor_finish(QueryDesc *query)
+{
+	(previous_executor_finish ? previous_executor_finish : standard_ExecutorFinish)(query);
+	pending_flush();
 }
 
 void
 pending_init(void)
 {
+	previous_executor_start = ExecutorStart_hook;
+	ExecutorStart_hook = executor_start;
+	previous_executor_finish = ExecutorFinish_hook;
+	ExecutorFinish_hook = executor_finish;
 	RegisterXactCallback(end_transaction, NULL);
 	RegisterSubXactCallback(end_subtransaction, NULL);
 }

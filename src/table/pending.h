@@ -1,22 +1,28 @@
 /*
  * pending.h
- *	  Gathers the rows that a statement adds to views, to write them in batches.
+ *	  Gathers the entries that a statement adds to views and indexes, to write them in batches.
  */
 #ifndef WIDECOL_PENDING_H
 #define WIDECOL_PENDING_H
 
-#include "executor/tuptable.h"
 #include "utils/relcache.h"
+
+#include "format/entry.h"
+
+typedef struct PendingBatch PendingBatch;
+typedef void (*PendingWriter)(Relation relation, const Entry *entries, int count);
 
 extern void pending_init(void);
 
-/* The command id of the statement that writes the base. Functions it calls may have moved on. */
-extern CommandId writing_command_id(void);
+/* The batch that the relation's next entry goes in. It lasts until the next call to add or flush.
+ */
+extern PendingBatch *pending_batch(Relation relation, PendingWriter write);
 
-/* Copies the row. */
-extern void pending_add(Relation view, TupleTableSlot *row);
+/* The entry, with its values, must have been allocated in pending_memory. */
+extern MemoryContext pending_memory(const PendingBatch *batch);
+extern void pending_add(PendingBatch *batch, Entry entry);
 
-/* Call before anything that might read or change a view, and when a statement ends. */
+/* Call before anything outside the executor that might read or change a view or an index. */
 extern void pending_flush(void);
 
 #endif

@@ -123,6 +123,15 @@ key_fits_columns(const KeyLayout *layout, TupleDesc descriptor)
 	return true;
 }
 
+static void
+describe_table(WideTable *table, Relation relation)
+{
+	if (table->ring == NULL)
+		table->ring = plan_ring(relation);
+	table->key_fits_columns = key_fits_columns(&table->ring->layout, RelationGetDescr(relation));
+}
+
+/* NULL for an index that has no ring. */
 static WideTable *
 build_table(Relation relation)
 {
@@ -133,10 +142,20 @@ build_table(Relation relation)
 
 	table->context = context;
 	table->ring = ring_read(relation);
-	if (table->ring == NULL)
-		table->ring = plan_ring(relation);
-	table->key_fits_columns = key_fits_columns(&table->ring->layout, RelationGetDescr(relation));
+	if (relation->rd_index == NULL)
+		describe_table(table, relation);
+	else if (table->ring != NULL)
+	{
+		table->entry_descriptor = tree_descriptor(relation);
+		table->types = column_types_create(table->entry_descriptor);
+	}
 	MemoryContextSwitchTo(caller);
+
+	if (table->ring == NULL)
+	{
+		MemoryContextDelete(context);
+		return NULL;
+	}
 	MemoryContextSetParent(context, CacheMemoryContext);
 	return table;
 }
@@ -166,7 +185,8 @@ wide_table_get(Relation relation)
 		entry->valid = true;
 		entry->table = build_table(relation);
 	}
-	entry->table->relation = relation;
+	if (entry->table != NULL)
+		entry->table->relation = relation;
 	return entry->table;
 }
 

@@ -19,6 +19,9 @@ typedef struct WideTable
 	/* False between a change to a key column and the rewrite that follows it. */
 	bool key_fits_columns;
 
+	/* Of an index's entries; NULL for a table. */
+	TupleDesc entry_descriptor;
+
 	/* Private to this folder. */
 	MemoryContext context;
 
@@ -37,7 +40,10 @@ typedef struct WideTable
 
 extern void wide_table_init(void);
 
-/* The result lasts until the end of the transaction, and may be used while "relation" is open. */
+/*
+ * The result lasts until the end of the transaction, and may be used while "relation" is open. For
+ * a secondary index it is of the index's own ring, and NULL until that is stored.
+ */
 extern WideTable *wide_table_get(Relation relation);
 
 /* The same, for a caller about to write: it gives an empty file its ring. */
