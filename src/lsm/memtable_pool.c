@@ -16,6 +16,7 @@
 
 #define NONE (-1)
 #define SHARE_REVIEW_CHUNKS 32
+#define REMEMBERED_BITS 6
 
 typedef struct DirectoryEntry
 {
@@ -41,6 +42,9 @@ static Pool *pool;
 static Memtable *slots; /* as many as there are chunks */
 static int *next_chunk; /* links each memtable's chunks, and the free ones */
 static HTAB *directory;
+
+/* Where this process last found some tags, which spares it the pool's lock. */
+static Memtable *remembered[1 << REMEMBERED_BITS];
 
 static int
 chunk_count(void)
@@ -165,18 +169,32 @@ evict_one(const Memtable *keep)
 	return true;
 }
 
+static Memtable *
+look_up(const StreamName *tag)
+{
+	const DirectoryEntry *entry;
+	Memtable *memtable;
+
+	LWLockAcquire(&pool->lock, LW_SHARED);
+	entry = hash_search(directory, tag, HASH_FIND, NULL);
+	memtable = entry ? entry->memtable : NULL;
+	LWLockRelease(&pool->lock);
+	return memtable;
+}
+
 Memtable *
 pool_find(const StreamName *tag, LWLockMode mode)
 {
+	Memtable **guess =
+		&remembered[((tag->file_id + tag->stream_id) * HASH_MULTIPLIER) >> (64 - REMEMBERED_BITS)];
+
 	for (;;)
 	{
-		DirectoryEntry *entry;
-		Memtable *memtable;
+		Memtable *memtable = *guess;
 
-		LWLockAcquire(&pool->lock, LW_SHARED);
-		entry = hash_search(directory, tag, HASH_FIND, NULL);
-		memtable = entry ? entry->memtable : NULL;
-		LWLockRelease(&pool->lock);
+		/* The tag is tested again under the lock. */
+		if (memtable == NULL || !stream_names_match(&memtable->tag, tag))
+			memtable = *guess = look_up(tag);
 		if (memtable == NULL)
 			return NULL;
 

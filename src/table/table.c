@@ -36,6 +36,7 @@ typedef struct CacheEntry
 } CacheEntry;
 
 static HTAB *cache;
+static CacheEntry *last_used; /* a statement asks for one table many times */
 static bool any_invalid;
 
 static void
@@ -69,6 +70,7 @@ sweep(XactEvent event, void *argument)
 	if (!any_invalid || (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT))
 		return;
 	any_invalid = false;
+	last_used = NULL;
 	hash_seq_init(&status, cache);
 	while ((entry = hash_seq_search(&status)) != NULL)
 	{
@@ -172,9 +174,11 @@ is_current(const CacheEntry *entry, Relation relation)
 WideTable *
 wide_table_get(Relation relation)
 {
-	bool found;
-	CacheEntry *entry = hash_search(cache, &RelationGetRelid(relation), HASH_ENTER, &found);
+	CacheEntry *entry = last_used;
+	bool found = true;
 
+	if (entry == NULL || entry->relation_id != RelationGetRelid(relation))
+		entry = last_used = hash_search(cache, &RelationGetRelid(relation), HASH_ENTER, &found);
 	if (!found)
 		entry->table = NULL;
 	if (!found || !is_current(entry, relation))
