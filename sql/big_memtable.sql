@@ -18,7 +18,6 @@ BEGIN
         COMMIT;
     END LOOP;
 END $$;
-SELECT runs FROM widecol.ranges WHERE relation = 'wide'::regclass;
 SELECT differences('wide', 'twin');
 
 CREATE VIEW sought AS SELECT p, c + 1 AS c FROM twin WHERE v % 3 = 0;

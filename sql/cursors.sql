@@ -84,4 +84,17 @@ BEGIN
 END $$;
 SELECT differences('wide', 'twin'), count(*), max(c) FROM wide WHERE c > 5000;
 
+-- PostgreSQL 18 removes the alias that the ctid is asked of.
+CREATE TABLE few (p int, c int, PRIMARY KEY (p, c)) USING widecol;
+INSERT INTO few SELECT p, c FROM generate_series(1, 300) p, generate_series(1, 2) c;
+ANALYZE few;
+SELECT count(DISTINCT ctid), sum(c)
+FROM (SELECT DISTINCT ON (p) a.ctid, b.* FROM few a JOIN few b USING (p, c) ORDER BY p, c) firsts;
+BEGIN;
+DECLARE turning SCROLL CURSOR FOR
+    SELECT a.ctid IS NULL, b.* FROM few a JOIN few b USING (p, c) WHERE p = 1 ORDER BY c;
+FETCH 2 FROM turning;
+FETCH PRIOR FROM turning;
+COMMIT;
+
 \i sql/include/cleanup.sql

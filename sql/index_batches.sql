@@ -41,6 +41,37 @@ BEGIN
 END $$;
 INSERT INTO wide SELECT 1000, g, -5, count_of(-5) FROM generate_series(1, 4) g RETURNING c, tag;
 
+-- So does a cursor that an earlier call opened.
+CREATE FUNCTION open_or_fetch(n int) RETURNS text VOLATILE LANGUAGE plpgsql AS $$
+DECLARE
+    found_rows refcursor := 'found_rows';
+    total bigint;
+BEGIN
+    IF n = 1 THEN
+        OPEN found_rows FOR SELECT count(*) FROM wide WHERE v = -7;
+    ELSIF n = 4 THEN
+        FETCH found_rows INTO total;
+    END IF;
+    RETURN total;
+END $$;
+INSERT INTO wide SELECT 1004, g, -7, open_or_fetch(g) FROM generate_series(1, 4) g RETURNING c, tag;
+
+-- The batches of many partitions share one limit.
+CREATE TABLE parted (k int, v int) PARTITION BY HASH (k);
+CREATE INDEX ON parted (v);
+DO $$
+BEGIN
+    FOR n IN 0 .. 49 LOOP
+        EXECUTE format('CREATE TABLE part_%s PARTITION OF parted
+                        FOR VALUES WITH (MODULUS 50, REMAINDER %1$s) USING widecol', n);
+    END LOOP;
+END $$;
+WITH added AS (
+    INSERT INTO parted SELECT g, g FROM generate_series(1, 90000) g RETURNING
+        CASE WHEN k = 90000 THEN (SELECT sum(total_bytes) FROM pg_backend_memory_contexts
+                                  WHERE name = 'widecol pending entries') END AS bytes)
+SELECT max(bytes) < 25e6 AS bounded FROM added;
+
 -- Those of a failed subtransaction are gone, and those around it stay.
 CREATE FUNCTION try_to_insert(n int) RETURNS int VOLATILE LANGUAGE plpgsql AS $$
 BEGIN

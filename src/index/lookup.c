@@ -44,6 +44,7 @@ index_lookup_begin(Relation table, Relation index, Snapshot snapshot, const bool
 	if (needed != NULL)
 		secondary_mark_columns(table, index, needed);
 	lookup->rows = row_scan_begin(table, snapshot, needed, handles);
+	row_scan_set_one_way(lookup->rows);
 	key_buffer_init(&lookup->low);
 	key_buffer_init(&lookup->high);
 	return lookup;

@@ -184,8 +184,12 @@ static void
 append_entries(Relation index, const Entry *entries, int count)
 {
 	WideTable *storage = wide_table_get(index);
-	MemoryContext caller = scratch_enter();
+	MemoryContext caller;
 
+	if (storage == NULL)
+		elog(ERROR, "index \"%s\" was emptied while it had entries pending",
+			 RelationGetRelationName(index));
+	caller = scratch_enter();
 	append_in_batches(storage, entries, count, append_blindly, NULL);
 	scratch_leave(caller);
 }

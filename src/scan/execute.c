@@ -61,6 +61,7 @@ begin_scan(CustomScanState *node, EState *estate, int eflags)
 		return;
 
 	pass_prepare(state);
+	state->may_turn = (eflags & EXEC_FLAG_BACKWARD) != 0;
 	if (state->plan.batched)
 	{
 		state->filter = filter_create(&node->ss, &state->plan);

@@ -20,6 +20,7 @@ typedef struct WideScanState
 	ExprState **value_states; /* one per comparison; NULL where there is nothing to compute */
 	NullableDatum *values;
 	List *quota_states;
+	bool may_turn;
 	ExprState *recheck; /* only under EvalPlanQual */
 
 	ScanSource source;

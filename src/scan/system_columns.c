@@ -106,6 +106,12 @@ refuse_ctid_ranges(const ScanSubject *subject)
 				errhint("Split the table by ranges of widecol.token() of its partition key."));
 }
 
+static bool
+executor_may_ask_for_ctid(const PlannerInfo *root)
+{
+	return root->parse->commandType != CMD_SELECT || root->rowMarks != NIL;
+}
+
 HandleUse
 system_columns_check(const ScanSubject *subject, const Bitmapset *returned)
 {
@@ -122,8 +128,9 @@ system_columns_check(const ScanSubject *subject, const Bitmapset *returned)
 	if (!has_attribute(used, SelfItemPointerAttributeNumber))
 		return HANDLES_NONE;
 
-	/* A row security policy can name ctid without its being among the selected columns. */
-	if (!has_attribute(compat_selected_columns(subject->root, subject->rel->relid),
+	/* A policy, or an alias that the planner removed, can name ctid without its being selected. */
+	if (executor_may_ask_for_ctid(subject->root) &&
+		!has_attribute(compat_selected_columns(subject->root, subject->rel->relid),
 					   SelfItemPointerAttributeNumber) &&
 		!has_attribute(filtered, SelfItemPointerAttributeNumber))
 		return HANDLES_PRIVATE;

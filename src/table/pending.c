@@ -3,7 +3,7 @@
  *	  Gathers the entries that a statement adds to views and indexes, to write them in batches.
  *
  * A statement cannot see its own rows, but one that it starts, from a function or a trigger, can.
- * So every statement flushes as it starts. The rows keep the xid of the one that made them.
+ * So every query flushes before it runs. The rows keep the xid of the one that made them.
  */
 #include "postgres.h"
 
@@ -12,11 +12,15 @@
 #include "executor/executor.h"
 #include "utils/memutils.h"
 
+#include "base/compat.h"
 #include "lsm/node.h"
 #include "table/pending.h"
 
 #define BATCH_ROWS 2000
 #define BATCH_BYTES ((size_t) 1024 * 1024)
+
+/* A partitioned table has a batch for each index of each partition. */
+#define MOST_FULL_BATCHES 8
 
 struct PendingBatch
 {
@@ -34,14 +38,18 @@ struct PendingBatch
 
 /* At most one for each relation, and all of one subtransaction. */
 static List *batches;
+static int total_count;
+static size_t total_bytes;
 
-static ExecutorStart_hook_type previous_executor_start;
+static ExecutorRun_hook_type previous_executor_run;
 static ExecutorFinish_hook_type previous_executor_finish;
 
 static void
 discard_batch(PendingBatch *batch)
 {
 	batches = list_delete_ptr(batches, batch);
+	total_count -= batch->count;
+	total_bytes -= batch->bytes;
 	MemoryContextDelete(batch->context);
 }
 
@@ -69,7 +77,7 @@ static PendingBatch *
 create_batch(Oid relation_id, PendingWriter write)
 {
 	MemoryContext context = AllocSetContextCreate(TopTransactionContext, "widecol pending entries",
-												  ALLOCSET_DEFAULT_SIZES);
+												  ALLOCSET_START_SMALL_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	PendingBatch *batch = palloc0(sizeof(PendingBatch));
 
@@ -110,15 +118,22 @@ pending_memory(const PendingBatch *batch)
 void
 pending_add(PendingBatch *batch, Entry entry)
 {
+	size_t bytes = node_values_size(&entry);
+
 	if (batch->count == batch->capacity)
 	{
 		batch->capacity *= 2;
 		batch->entries = repalloc(batch->entries, batch->capacity * sizeof(Entry));
 	}
 	batch->entries[batch->count] = entry;
-	batch->bytes += node_values_size(&entry);
+	batch->bytes += bytes;
+	total_bytes += bytes;
+	total_count++;
 	if (++batch->count == BATCH_ROWS || batch->bytes >= BATCH_BYTES)
 		write_batch(batch);
+	else if (total_count >= MOST_FULL_BATCHES * BATCH_ROWS ||
+			 total_bytes >= MOST_FULL_BATCHES * BATCH_BYTES)
+		pending_flush();
 }
 
 void
@@ -135,6 +150,8 @@ end_transaction(XactEvent event, void *argument)
 	if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE)
 		pending_flush();
 	batches = NIL;
+	total_count = 0;
+	total_bytes = 0;
 }
 
 static void
@@ -147,10 +164,11 @@ end_subtransaction(SubXactEvent event, SubTransactionId ending, SubTransactionId
 }
 
 static void
-executor_start(QueryDesc *query, int flags)
+executor_run(QueryDesc *query, ScanDirection direction, EXECUTOR_RUN_PARAMETERS)
 {
 	pending_flush();
-	(previous_executor_start ? previous_executor_start : standard_ExecutorStart)(query, flags);
+	(previous_executor_run ? previous_executor_run : standard_ExecutorRun)(query, direction,
+																		   EXECUTOR_RUN_ARGUMENTS);
 }
 
 /* So that a row that cannot be written fails the statement that made it. */
@@ -164,8 +182,8 @@ executor_finish(QueryDesc *query)
 void
 pending_init(void)
 {
-	previous_executor_start = ExecutorStart_hook;
-	ExecutorStart_hook = executor_start;
+	previous_executor_run = ExecutorRun_hook;
+	ExecutorRun_hook = executor_run;
 	previous_executor_finish = ExecutorFinish_hook;
 	ExecutorFinish_hook = executor_finish;
 	RegisterXactCallback(end_transaction, NULL);

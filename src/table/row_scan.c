@@ -27,6 +27,7 @@ struct RowScan
 	Relation relation;
 	const Ring *ring;
 	HandleUse handles;
+	bool is_one_way;
 	ItemPointerData name;
 	dlist_node link; /* in open_scans */
 	MemoryContextCallback on_end;
@@ -119,6 +120,12 @@ row_scan_set_filters(RowScan *scan, const ZoneFilter *filters, int nfilters)
 {
 	scan->reader.merge->query.filters = filters;
 	scan->reader.merge->query.nfilters = nfilters;
+}
+
+void
+row_scan_set_one_way(RowScan *scan)
+{
+	scan->is_one_way = true;
 }
 
 static void
@@ -277,8 +284,8 @@ row_scan_next(RowScan *scan, TupleTableSlot *slot)
 		{
 			row_scan_take(scan, merge->block, merge->row, slot);
 			count_rows(scan, 1);
-			if (scan->handles == HANDLES_PRIVATE && scan->range == scan->last_range &&
-				!scan->backward && merge_at_last(merge))
+			if (scan->is_one_way && scan->handles == HANDLES_PRIVATE &&
+				scan->range == scan->last_range && !scan->backward && merge_at_last(merge))
 				hand_over_to_probe(scan, slot);
 			return true;
 		}

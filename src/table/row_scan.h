@@ -29,6 +29,9 @@ extern void row_scan_end(RowScan *scan);
 /* Lets later seeks skip rows that fail a filter; not all are skipped. The array is borrowed. */
 extern void row_scan_set_filters(RowScan *scan, const ZoneFilter *filters, int nfilters);
 
+/* Promises only row_scan_next until each seek, which lets the scan help the writes that follow. */
+extern void row_scan_set_one_way(RowScan *scan);
+
 /* Adds a scan to the statistics: by partition key, or else sequential. */
 extern void row_scan_count(RowScan *scan, bool keyed);
 

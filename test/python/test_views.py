@@ -190,6 +190,7 @@ def test_logical_replication_into_a_base(start_server, method):
     create_base(publisher, "heap")
     create_base(subscriber, method)
     create_view(subscriber, "by_tag")
+    subscriber.execute("CREATE INDEX ON base (score)")
     publisher.execute("""INSERT INTO base SELECT 0, c, 'first' FROM generate_series(1, 3000) c;
                          CREATE PUBLICATION everything FOR TABLE base""")
     subscriber.execute("CREATE SUBSCRIPTION everything CONNECTION %s PUBLICATION everything",
