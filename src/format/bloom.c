@@ -39,8 +39,8 @@ bloom_begin(BloomBuilder *builder, uint64 max_partitions)
 	builder->blocks = palloc0((size_t) builder->nblocks * BLOOM_BLOCK_BYTES);
 }
 
-void
-bloom_add(BloomBuilder *builder, uint64 hash)
+static void
+set_bits(BloomBuilder *builder, uint64 hash)
 {
 	uint8 *block =
 		builder->blocks + (size_t) bloom_block_number(hash, builder->nblocks) * BLOOM_BLOCK_BYTES;
@@ -51,12 +51,24 @@ bloom_add(BloomBuilder *builder, uint64 hash)
 
 		block[bit / 8] |= 1 << (bit % 8);
 	}
-	builder->npartitions++;
+}
+
+void
+bloom_add(BloomBuilder *builder, uint64 hash)
+{
+	uint64 *queued = &builder->queue[builder->npartitions % BLOOM_QUEUE];
+
+	bloom_prefetch(builder, hash);
+	if (builder->npartitions++ >= BLOOM_QUEUE)
+		set_bits(builder, *queued);
+	*queued = hash;
 }
 
 void
 bloom_finish(BloomBuilder *builder)
 {
+	for (uint64 i = 0; i < Min(builder->npartitions, BLOOM_QUEUE); i++)
+		set_bits(builder, builder->queue[i]);
 	while (builder->nblocks > blocks_for(builder->npartitions))
 	{
 		size_t half;
@@ -79,12 +91,14 @@ bloom_finish(BloomBuilder *builder)
 bool
 bloom_block_contains(const char *block, uint64 hash)
 {
+	int all_set = 1;
+
+	/* Stopping at the first clear bit would be an unpredictable branch. */
 	for (int i = 0; i < PROBES; i++)
 	{
-		int bit = next_bit(&hash);
+		uint32 bit = next_bit(&hash);
 
-		if ((block[bit / 8] & (1 << (bit % 8))) == 0)
-			return false;
+		all_set &= (uint8) block[bit / 8] >> (bit % 8);
 	}
-	return true;
+	return all_set;
 }

@@ -111,6 +111,7 @@ build_key_filter(RunFilter *filter, Source *source, const Run *run)
 
 	if (filter->filter.blocks != NULL)
 		pfree(filter->filter.blocks);
+	bloom_finish(&keys);
 	filter->filter = keys;
 	filter->is_of_keys = true;
 }
@@ -127,20 +128,20 @@ apply_filter(RunFilter *filter, const Tree *tree, const Run *run, const Entry *e
 			 const int *sought, int nsought, int *passed)
 {
 	int count = 0;
+	uint64 hashes[MAX_BLOCK_ENTRIES];
 
-	for (int i = 0; i < nsought && filter->filter.blocks != NULL; i++)
-		__builtin_prefetch(
-			bloom_block_of(&filter->filter, hash_for(filter, entries[sought[i]].position)));
 	for (int i = 0; i < nsought; i++)
 	{
-		const Position *position = entries[sought[i]].position;
-		uint64 hash = hash_for(filter, position);
-		KeySlice key = position_slice(position, position_key_length(position));
-
+		hashes[i] = hash_for(filter, entries[sought[i]].position);
+		if (filter->filter.blocks != NULL)
+			bloom_prefetch(&filter->filter, hashes[i]);
+	}
+	for (int i = 0; i < nsought; i++)
+	{
 		passed[count] = sought[i];
 		count += filter->filter.blocks != NULL
-					 ? bloom_block_contains(bloom_block_of(&filter->filter, hash), hash)
-					 : run_may_hold(tree, run, &key);
+					 ? bloom_block_contains(bloom_block_of(&filter->filter, hashes[i]), hashes[i])
+					 : run_may_hold_partition(tree, run, hashes[i]);
 	}
 	return count;
 }
