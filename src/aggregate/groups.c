@@ -16,6 +16,7 @@
 #include "format/chunk.h"
 
 #define RECENT_BITS 8
+#define STREAK_STRIDE 32
 
 typedef struct KeyType
 {
@@ -43,6 +44,16 @@ typedef struct GroupSlot
 	char status;
 } GroupSlot;
 
+static inline uint32
+hash_key(KeyType type, Datum value)
+{
+	if (type.by_value)
+		return (uint32) ((value * HASH_MULTIPLIER) >> 32);
+	if (type.length >= (int) sizeof(uint64))
+		return (uint32) key_bytes_hash(DatumGetPointer(value), type.length);
+	return datum_image_hash(value, false, type.length);
+}
+
 static uint32
 hash_keys(const Groups *groups, const NullableDatum *keys)
 {
@@ -54,9 +65,7 @@ hash_keys(const Groups *groups, const NullableDatum *keys)
 
 		if (keys[i].isnull)
 			continue;
-		hash =
-			hash_combine(hash, type.by_value ? (uint32) ((keys[i].value * HASH_MULTIPLIER) >> 32)
-											 : datum_image_hash(keys[i].value, false, type.length));
+		hash = hash_combine(hash, hash_key(type, keys[i].value));
 	}
 	return murmurhash32(hash);
 }
@@ -176,7 +185,11 @@ end_of_streak(const Vector *keys, int nkeys, int row, int nrows)
 
 		if (other != NULL)
 			nrows = (int) (other - keys[i].nulls);
-		for (end = row + 1; end < nrows && values[end] == values[row];)
+		end = row + 1;
+		while (end + STREAK_STRIDE <= nrows &&
+			   memcmp(values + end, values + end - 1, STREAK_STRIDE * sizeof(Datum)) == 0)
+			end += STREAK_STRIDE;
+		while (end < nrows && values[end] == values[row])
 			end++;
 	}
 	return end;

@@ -137,7 +137,7 @@ positions_share_key(const Position *a, const Position *b)
 	return a->length == b->length && memcmp(a->data, b->data, position_key_length(a)) == 0;
 }
 
-/* They begin with a token, which makes each word safe to load. Bloom filters store the results. */
+/* Of eight bytes or more. Bloom filters store the results. */
 static inline uint64
 key_bytes_hash(const char *bytes, int length)
 {

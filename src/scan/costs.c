@@ -30,7 +30,7 @@
 #define UNKNOWN_QUOTA 100
 
 /* Workers take a few times parallel_setup_cost to get going, which tells on a scan in batches. */
-#define FURTHER_SETUP_COSTS 2
+#define FURTHER_SETUP_COSTS 3
 
 /*
  * Even an empty table has all its ranges to visit, and a plan may be kept while the table grows.
