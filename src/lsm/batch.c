@@ -24,34 +24,66 @@ batch_encode(const Tree *tree, const Entry *entries, int nentries, StringInfo ou
 	memcpy(out->data + start, &size, sizeof(size));
 }
 
-static bool
-decode_all(EntryBlock *block, const KeyLayout *layout)
+bool
+batch_fetch(const Tree *tree, const Stream *log, uint64 *offset, StoredBatch *batch)
 {
-	if (block == NULL || !block_decode_keys(block, layout))
+	uint32 size;
+
+	if (!fetch_bytes(tree, log, (PieceRef){*offset, sizeof(size)}, (char *) &size))
 		return false;
-	for (int column = HIDDEN_COLUMNS; column < HIDDEN_COLUMNS + block->natts; column++)
-		if (!block_decode_from_head(block, column))
-			return false;
-	return true;
+	batch->place = (PieceRef){*offset + sizeof(size), size};
+	batch->bytes = fetch_piece(tree, log, batch->place, CurrentMemoryContext);
+	if (batch->bytes != NULL)
+		*offset += sizeof(size) + size;
+	return batch->bytes != NULL;
+}
+
+pg_noreturn static void report_undecodable(const Tree *tree, const Stream *log,
+										   const StoredBatch *batch);
+
+static void
+report_undecodable(const Tree *tree, const Stream *log, const StoredBatch *batch)
+{
+	report_damage_at(tree, log, batch->place.offset,
+					 "A batch of the commit log cannot be decoded.");
+}
+
+EntryBlock *
+batch_open(const Tree *tree, const Stream *log, const StoredBatch *batch)
+{
+	EntryBlock *block = block_open(batch->bytes, batch->place.size);
+
+	if (block == NULL || !block_decode_from_head(block, HIDDEN_XID) ||
+		!block_decode_from_head(block, HIDDEN_CID))
+		report_undecodable(tree, log, batch);
+	return block;
+}
+
+void
+batch_decode(const Tree *tree, const Stream *log, const StoredBatch *batch, EntryBlock *block,
+			 const ColumnSet *columns)
+{
+	if (!block_decode_keys(block, tree->layout))
+		report_undecodable(tree, log, batch);
+	for (int i = 0; i < (columns ? columns->count : block->natts); i++)
+	{
+		int attnum = columns ? columns->attnums[i] : i + 1;
+
+		if (attnum <= block->natts && !block_decode_from_head(block, COLUMN_OF_ATTNUM(attnum)))
+			report_undecodable(tree, log, batch);
+	}
 }
 
 EntryBlock *
 batch_read(const Tree *tree, const Stream *log, uint64 *offset)
 {
-	uint32 size;
-	const char *head;
+	StoredBatch batch;
 	EntryBlock *block;
 
-	if (!fetch_bytes(tree, log, (PieceRef){*offset, sizeof(size)}, (char *) &size))
+	if (!batch_fetch(tree, log, offset, &batch))
 		return NULL;
-	head = fetch_piece(tree, log, (PieceRef){*offset + sizeof(size), size}, CurrentMemoryContext);
-	if (head == NULL)
-		return NULL;
-
-	block = block_open(head, size);
-	if (!decode_all(block, tree->layout))
-		report_damage_at(tree, log, *offset, "A batch of the commit log cannot be decoded.");
-	*offset += sizeof(size) + size;
+	block = batch_open(tree, log, &batch);
+	batch_decode(tree, log, &batch, block, NULL);
 	return block;
 }
 

@@ -28,6 +28,7 @@ merge_create(const Manifest *fixed)
 	key_buffer_init(&merge->waiting_bound);
 	key_buffer_init(&merge->low);
 	key_buffer_init(&merge->high);
+	key_buffer_init(&merge->omitted_bound);
 	key_buffer_init(&merge->previous);
 	MemoryContextSwitchTo(caller);
 	return merge;
@@ -258,6 +259,25 @@ make_room_for_waiting(Merge *merge, int count)
 }
 
 static bool
+is_omitted(const Merge *merge, const LogSegment *segment)
+{
+	for (int i = 0; i < merge->nomitted; i++)
+		if (merge->omitted[i] == segment->stream.id)
+			return true;
+	return false;
+}
+
+/* Segments are flushed oldest first. Once one's entries are in a run, they cannot be left out. */
+static void
+review_omission(Merge *merge, const Manifest *manifest)
+{
+	if (merge->nomitted == 0 || manifest_find_stream(manifest, merge->omitted[0]) != NULL)
+		return;
+	merge->nomitted = 0;
+	merge->omitted_below = key_cut_save(&merge->omitted_bound, merge->query.slice.low);
+}
+
+static bool
 activate_all(Merge *merge, const Manifest *manifest)
 {
 	const KeySlice *slice = &merge->query.slice;
@@ -265,8 +285,9 @@ activate_all(Merge *merge, const Manifest *manifest)
 
 	merge->nactive = merge->nwaiting = 0;
 	drop_sources_not_in(merge, manifest);
+	review_omission(merge, manifest);
 	for (int i = manifest->nsegments - 1; i >= 0; i--)
-		if (manifest->segments[i].nentries > 0 &&
+		if (manifest->segments[i].nentries > 0 && !is_omitted(merge, &manifest->segments[i]) &&
 			!activate(merge, &manifest->segments[i], NULL, -i))
 			return false;
 
@@ -328,8 +349,8 @@ merge_reopen(Merge *merge)
 	open_sources(merge);
 }
 
-void
-merge_seek(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward)
+static void
+set_query(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward)
 {
 	SourceQuery *query = &merge->query;
 
@@ -344,7 +365,23 @@ merge_seek(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward)
 	}
 	query->tree = *tree;
 	merge->rows_decoded = 0;
+	merge->nomitted = 0;
 	resetStringInfo(&merge->previous);
+}
+
+void
+merge_seek(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward)
+{
+	set_query(merge, tree, slice, backward);
+	open_sources(merge);
+}
+
+void
+merge_seek_runs(Merge *merge, const Tree *tree, const KeySlice *slice, const Manifest *manifest)
+{
+	set_query(merge, tree, slice, false);
+	for (; merge->nomitted < manifest->nsegments; merge->nomitted++)
+		merge->omitted[merge->nomitted] = manifest->segments[merge->nomitted].stream.id;
 	open_sources(merge);
 }
 

@@ -46,6 +46,11 @@ typedef struct Merge
 	/* Callers may set the filters and read the counters. */
 	SourceQuery query;
 
+	/* Log segments that the merge leaves out, until it finds one of them flushed. */
+	uint64 omitted[MAX_SEGMENTS];
+	int nomitted;
+	KeyCut omitted_below; /* then, how far it had come */
+
 	/* The rest is private. So many more entries come from the same block. */
 	int span;
 	Source *current;
@@ -68,6 +73,7 @@ typedef struct Merge
 
 	StringInfoData low;
 	StringInfoData high;
+	StringInfoData omitted_bound;
 	StringInfoData previous; /* the position of the last entry of the last span, if any */
 
 	/* Runs whose clustering bounds the merge has not reached. A LIMIT may spare it them. */
@@ -89,6 +95,10 @@ extern void merge_exchange(Merge **a, Merge **b);
 
 /* The tree and slice are copied. Blocks that were read before are used again. */
 extern void merge_seek(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward);
+
+/* As a forward merge_seek, but leaves out this manifest's log. Only for merge_next_window. */
+extern void merge_seek_runs(Merge *merge, const Tree *tree, const KeySlice *slice,
+							const Manifest *manifest);
 
 /* Goes on from past all the positions that begin with "length" bytes of the current one. */
 extern void merge_skip_prefix(Merge *merge, int length);

@@ -12,15 +12,11 @@
 
 #include "lsm/sweep.h"
 
-static uint16 all_rows[MAX_BLOCK_ENTRIES];
-
 Sweep *
 sweep_create(Reader *reader)
 {
 	Sweep *sweep = palloc0(sizeof(Sweep));
 
-	for (int row = 0; all_rows[MAX_BLOCK_ENTRIES - 1] == 0; row++)
-		all_rows[row] = row;
 	sweep->reader = reader;
 	sweep->window_context =
 		AllocSetContextCreate(CurrentMemoryContext, "widecol window", ALLOCSET_DEFAULT_SIZES);
@@ -28,11 +24,55 @@ sweep_create(Reader *reader)
 	return sweep;
 }
 
-void
-sweep_restart(Sweep *sweep)
+static bool
+covers_tree(const KeySlice *slice, const Tree *tree)
 {
+	StringInfoData tokens;
+	bool covers;
+
+	if (slice->partition_length > 0)
+		return false;
+	key_buffer_init(&tokens);
+	key_append_token(&tokens, tree->first_token);
+	key_append_token(&tokens, tree->last_token);
+	covers =
+		key_cut_compare(&slice->low, &(KeyCut){tokens.data, TOKEN_BYTES, false}) <= 0 &&
+		key_cut_compare(&slice->high, &(KeyCut){tokens.data + TOKEN_BYTES, TOKEN_BYTES, true}) >= 0;
+	pfree(tokens.data);
+	return covers;
+}
+
+static bool
+take_log(Sweep *sweep, const Tree *tree, Manifest *manifest)
+{
+	MemoryContext caller;
+
+	manifest_read(tree->relation, tree->manifest_block, manifest);
+	if (!log_sweep_suits(manifest))
+		return false;
+	if (sweep->log_context == NULL)
+		sweep->log_context = AllocSetContextCreate(GetMemoryChunkContext(sweep), "widecol log copy",
+												   ALLOCSET_DEFAULT_SIZES);
+	MemoryContextReset(sweep->log_context);
+	caller = MemoryContextSwitchTo(sweep->log_context);
+	sweep->log = log_sweep_begin(tree, manifest, &sweep->reader->viewpoint);
+	MemoryContextSwitchTo(caller);
+	return sweep->log != NULL;
+}
+
+void
+sweep_seek(Sweep *sweep, const Tree *tree, const KeySlice *slice)
+{
+	Manifest manifest;
+
 	sweep->nparts = 0;
+	sweep->log = NULL;
+	sweep->is_in_log = false;
 	resetStringInfo(&sweep->carried);
+	if (covers_tree(slice, tree) && take_log(sweep, tree, &manifest))
+		merge_seek_runs(sweep->reader->merge, tree, slice, &manifest);
+	else
+		reader_seek(sweep->reader, tree, slice, false);
 }
 
 static EntryBlock *
@@ -184,26 +224,16 @@ static Selection
 select_seen(Sweep *sweep, int part)
 {
 	const Stretch *stretch = &sweep->stretches[part];
-	const bool *hidden = sweep->hidden[part];
-	int total = stretch->end - stretch->first;
-	uint16 *rows;
-	int count = 0;
+	Selection seen = selection_create(block_of(sweep, part), stretch->first, stretch->end,
+									  sweep->hidden[part], sweep->window_context);
 
-	if (hidden == NULL)
-		return (Selection){block_of(sweep, part), all_rows + stretch->first, total};
-
-	rows = MemoryContextAlloc(sweep->window_context, total * sizeof(uint16));
-	for (int row = stretch->first; row < stretch->end; row++)
-	{
-		rows[count] = row;
-		count += !hidden[row];
-	}
-	sweep->reader->merge->query.counters.hidden_versions += total - count;
-	return (Selection){block_of(sweep, part), rows, count};
+	sweep->reader->merge->query.counters.hidden_versions +=
+		stretch->end - stretch->first - seen.count;
+	return seen;
 }
 
-bool
-sweep_next(Sweep *sweep)
+static bool
+next_window(Sweep *sweep)
 {
 	Reader *reader = sweep->reader;
 	Merge *merge = reader->merge;
@@ -226,4 +256,30 @@ sweep_next(Sweep *sweep)
 		sweep->seen[part] = select_seen(sweep, part);
 	counters->hidden_versions -= counters->tombstones - tombstones;
 	return sweep->nparts > 0;
+}
+
+/* If the log was flushed meanwhile, the merge has yielded its rows from some position on. */
+static bool
+next_of_log(Sweep *sweep)
+{
+	Merge *merge = sweep->reader->merge;
+	MemoryContext caller;
+
+	MemoryContextReset(sweep->window_context);
+	caller = MemoryContextSwitchTo(sweep->window_context);
+	sweep->nparts = log_sweep_next(sweep->log, sweep->reader->columns,
+								   merge->nomitted > 0 ? NULL : &merge->omitted_below, sweep->seen);
+	MemoryContextSwitchTo(caller);
+	if (sweep->nparts > 0)
+		merge->query.counters.memtable_entries += sweep->seen[0].block->nentries;
+	return sweep->nparts > 0;
+}
+
+bool
+sweep_next(Sweep *sweep)
+{
+	if (!sweep->is_in_log && next_window(sweep))
+		return true;
+	sweep->is_in_log = sweep->log != NULL;
+	return sweep->is_in_log && next_of_log(sweep);
 }

@@ -8,19 +8,12 @@
 #ifndef WIDECOL_SWEEP_H
 #define WIDECOL_SWEEP_H
 
+#include "lsm/log_sweep.h"
 #include "lsm/reader.h"
-
-/* Some rows of a block, in ascending order. */
-typedef struct Selection
-{
-	EntryBlock *block;
-	const uint16 *rows;
-	int count;
-} Selection;
 
 typedef struct Sweep
 {
-	/* The window: all that it has of each source, and the rows among those that are seen. */
+	/* The window: the rows that are seen and, within a partition, all it has of each source. */
 	int nparts;
 	Stretch stretches[MAX_SOURCES];
 	Selection seen[MAX_SOURCES];
@@ -31,13 +24,18 @@ typedef struct Sweep
 	bool *hidden[MAX_SOURCES]; /* by row; NULL if none is */
 	const Position *last_hider;
 	StringInfoData carried; /* the last window's last hider, whose chain may go on */
+
+	/* A log that is read as it is stored, once the runs have been; or NULL. */
+	LogSweep *log;
+	MemoryContext log_context; /* NULL until there is one */
+	bool is_in_log;
 } Sweep;
 
-/* It takes its snapshot, columns and slice from a forward reader, in place of reader_next. */
+/* It takes its snapshot and columns from a reader, and stands in for reader_next. */
 extern Sweep *sweep_create(Reader *reader);
 
-/* Call after each reader_seek. */
-extern void sweep_restart(Sweep *sweep);
+/* In place of a forward reader_seek. */
+extern void sweep_seek(Sweep *sweep, const Tree *tree, const KeySlice *slice);
 
 /* Moves to the next window, whose blocks last until the next call. False at the end. */
 extern bool sweep_next(Sweep *sweep);

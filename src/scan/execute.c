@@ -213,7 +213,7 @@ join_parallel_scan(CustomScanState *node, shm_toc *contents, void *shared)
 static void
 begin_parallel_scan(CustomScanState *node, ParallelContext *context, void *shared)
 {
-	share_dealer_reset(shared);
+	share_dealer_reset(shared, node->ss.ss_currentRelation, context->nworkers);
 	join_parallel_scan(node, NULL, shared);
 }
 

@@ -63,7 +63,9 @@ open_table(WideScanState *state)
 	else
 		state->source.rows =
 			row_scan_begin(relation, estate->es_snapshot, state->plan.wanted, state->plan.handles);
-	if (state->source.rows != NULL && !state->may_turn && state->quota_states == NIL)
+	if (state->plan.batched)
+		row_scan_set_batched(state->source.rows);
+	else if (state->source.rows != NULL && !state->may_turn && state->quota_states == NIL)
 		row_scan_set_one_way(state->source.rows);
 	MemoryContextSwitchTo(caller);
 }

@@ -7,13 +7,16 @@
 
 #include "port/atomics.h"
 
-#include "format/key.h"
-#include "format/slice.h"
+#include "ring/ring.h"
 
 /* In the query's shared memory. */
 typedef struct ShareDealer
 {
 	pg_atomic_uint32 dealt;
+
+	/* If not 0, each share is one of so many ranges, which begin at these tokens. */
+	uint32 nranges;
+	int64 first_tokens[MAX_RANGES];
 } ShareDealer;
 
 /* What one process was last dealt. */
@@ -24,7 +27,7 @@ typedef struct Share
 	char high[TOKEN_BYTES];
 } Share;
 
-extern void share_dealer_reset(ShareDealer *dealer);
+extern void share_dealer_reset(ShareDealer *dealer, Relation relation, int nworkers);
 
 /* Takes a part of "whole" that no process has taken, and borrows from it. False if none is left. */
 extern bool share_take(ShareDealer *dealer, const KeySlice *whole, Share *share);

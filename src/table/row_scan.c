@@ -45,7 +45,7 @@ struct RowScan
 	EntryBlock *block;
 	int row;
 
-	Sweep *sweep; /* NULL until a batch is asked for */
+	Sweep *sweep; /* NULL unless it is batched */
 	int next_part;
 	bool sequential; /* as the statistics count it */
 
@@ -128,15 +128,25 @@ row_scan_set_one_way(RowScan *scan)
 	scan->is_one_way = true;
 }
 
+void
+row_scan_set_batched(RowScan *scan)
+{
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+
+	scan->sweep = sweep_create(&scan->reader);
+	MemoryContextSwitchTo(caller);
+}
+
 static void
 enter_range(RowScan *scan, const KeySlice *slice)
 {
 	Tree tree = ring_tree(scan->relation, scan->ring, scan->range);
 
 	activity_count_read(&tree);
-	reader_seek(&scan->reader, &tree, slice, scan->backward);
 	if (scan->sweep != NULL)
-		sweep_restart(scan->sweep);
+		sweep_seek(scan->sweep, &tree, slice);
+	else
+		reader_seek(&scan->reader, &tree, slice, scan->backward);
 }
 
 /* Starts on "part", which shares its far end with the scan's slice. */
@@ -308,14 +318,6 @@ row_scan_skip_partition(RowScan *scan)
 bool
 row_scan_next_batch(RowScan *scan, Selection *batch)
 {
-	if (scan->sweep == NULL)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(scan->context);
-
-		scan->sweep = sweep_create(&scan->reader);
-		MemoryContextSwitchTo(caller);
-	}
-
 	scan->on_row = false;
 	while (scan->reading)
 	{

@@ -32,6 +32,9 @@ extern void row_scan_set_filters(RowScan *scan, const ZoneFilter *filters, int n
 /* Promises only row_scan_next until each seek, which lets the scan help the writes that follow. */
 extern void row_scan_set_one_way(RowScan *scan);
 
+/* From now on, seeks must be forward, and rows are read by row_scan_next_batch. */
+extern void row_scan_set_batched(RowScan *scan);
+
 /* Adds a scan to the statistics: by partition key, or else sequential. */
 extern void row_scan_count(RowScan *scan, bool keyed);
 
@@ -47,7 +50,7 @@ extern bool row_scan_next(RowScan *scan, TupleTableSlot *slot);
 /* Goes on from past the partition of the row last returned. */
 extern void row_scan_skip_partition(RowScan *scan);
 
-/* In place of row_scan_next after a forward seek: some rows, in no order, until the next call. */
+/* Some rows, in no order. They last until the next call. */
 extern bool row_scan_next_batch(RowScan *scan, Selection *batch);
 
 /* Returns one row of the last batch, as row_scan_next would. */

@@ -77,7 +77,7 @@ survey_slice(Survey *survey, const Tree *tree, const KeySlice *slice)
 	const DeletionList *earlier = &survey->reader->merge->deletions;
 	Sweep *sweep = survey->sweep;
 
-	reader_seek(survey->reader, tree, slice, false);
+	sweep_seek(sweep, tree, slice);
 	survey->generation = deletion_list_generation(earlier, slice) + 1;
 	for (int i = 0; i < earlier->count; i++)
 		if (stands_in_the_way(&survey->reader->viewpoint, earlier->items[i]->xid,
