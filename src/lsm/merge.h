@@ -48,8 +48,8 @@ typedef struct Merge
 
 	/* Log segments that the merge leaves out, until it finds one of them flushed. */
 	uint64 omitted[MAX_SEGMENTS];
-	int nomitted;
 	KeyCut omitted_below; /* then, how far it had come */
+	int nomitted;
 
 	/* The rest is private. So many more entries come from the same block. */
 	int span;
