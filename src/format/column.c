@@ -140,8 +140,12 @@ decode_with_nulls(ChunkReader *reader, ColumnType type, bool lists_nulls, Excerp
 	if (!decode_nulls(reader, lists_nulls, rows, nulls, &present))
 		return false;
 	if (excerpt_length(present) == 0)
+	{
 		reader->next = reader->end;
-	else if (!decode_values(reader, type, stored, present))
+		memset(values, 0, excerpt_length(rows) * sizeof(Datum));
+		return true;
+	}
+	if (!decode_values(reader, type, stored, present))
 		return false;
 
 	/* Masking avoids an unpredictable branch, but reads one past the last value. */

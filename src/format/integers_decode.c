@@ -62,20 +62,21 @@ decode_patched(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth)
 static pg_noinline bool
 decode_deltas(ChunkReader *reader, uint64 *values, Excerpt wanted, int depth)
 {
-	uint64 steps[MAX_CHUNK_ROWS];
+	uint64 room[MAX_CHUNK_ROWS];
+	Excerpt steps = {wanted.count - 1, 0, Max(wanted.end - 1, 1)};
+	uint64 *sums = wanted.first == 0 && wanted.end > 1 ? values : room;
 	uint64 sum;
 
 	if (wanted.count < 2 || !read_signed_varint(reader, &sum) ||
-		!decode_sequence(reader, steps, (Excerpt){wanted.count - 1, 0, Max(wanted.end - 1, 1)},
-						 depth + 1))
+		!decode_sequence(reader, sums + 1, steps, depth + 1))
 		return false;
 
-	for (int i = 0; i < wanted.first; i++)
-		sum += steps[i];
-	*values++ = sum;
+	sums[0] = sum;
 #pragma GCC unroll 4
-	for (int i = wanted.first; i < wanted.end - 1; i++)
-		*values++ = sum += steps[i];
+	for (int i = 1; i <= steps.end; i++)
+		sums[i] = sum += sums[i];
+	if (sums != values)
+		memcpy(values, sums + wanted.first, excerpt_length(wanted) * sizeof(uint64));
 	return true;
 }
 
