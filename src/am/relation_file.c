@@ -11,15 +11,18 @@
 
 #include "am/relation_file.h"
 #include "base/compat.h"
+#include "table/pending.h"
 #include "table/table.h"
 
 /* A plan that is made while a new table is empty may be kept as it fills. */
 #define ROWS_OF_NEW_TABLE 1000
 
+/* Logical replication truncates outside any statement, and so may have entries pending. */
 void
 relation_file_create(Relation relation, const RelFileLocator *file, char persistence,
 					 TransactionId *frozen_xid, MultiXactId *min_multi)
 {
+	pending_flush();
 	GetHeapamTableAmRoutine()->relation_set_new_filelocator(relation, file, persistence, frozen_xid,
 															min_multi);
 	*min_multi = InvalidMultiXactId;
@@ -28,6 +31,7 @@ relation_file_create(Relation relation, const RelFileLocator *file, char persist
 void
 relation_file_truncate(Relation relation)
 {
+	pending_flush();
 	wide_table_forget(relation);
 	RelationTruncate(relation, 0);
 }

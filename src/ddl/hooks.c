@@ -193,8 +193,6 @@ object_access(ObjectAccessType access, Oid class_id, Oid object_id, int column, 
 		pool_discard_database(object_id);
 	else if (class_id == RelationRelationId && access == OAT_POST_CREATE && column == 0)
 		relation_created(object_id);
-	else if (access == OAT_TRUNCATE)
-		pending_flush(); /* logical replication truncates outside any statement */
 	else if (class_id == IndexRelationId && access == OAT_POST_ALTER)
 		create_index_adopt(object_id, false);
 	else if (class_id == RelationRelationId && column > 0 &&
