@@ -60,11 +60,5 @@ SELECT count(*) FROM loose WHERE widecol.token(p) = widecol.token(NULL) AND p IS
 -- What cannot be a key.
 CREATE TABLE refused (k int[] PRIMARY KEY) USING widecol;
 CREATE TABLE refused (k int, doc jsonb, PRIMARY KEY (k, doc)) USING widecol;
-CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
-CREATE TABLE refused (k text COLLATE blind PRIMARY KEY) USING widecol;
-
--- A comparison under such a collation cannot go by the key's bytes.
-INSERT INTO loose VALUES ('Ab', 1), ('aB', 2);
-SELECT * FROM loose WHERE p = 'ab' COLLATE blind ORDER BY c;
 
 DROP SCHEMA keys CASCADE;

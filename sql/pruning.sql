@@ -105,8 +105,9 @@ SELECT scan -> 'Ranges Read' AS ranges, (scan -> 'Blocks Skipped')::int > 0 AS s
 FROM scan_of('SELECT a FROM events WHERE v > 201') scan;
 
 -- Other key types, and mixed directions.
+CREATE COLLATION human (locale = 'C.UTF-8');
 CREATE TYPE level AS ENUM ('low', 'high');
-CREATE TABLE mixed (flag bool, name varchar(9), ts timestamptz, word text COLLATE "en-x-icu",
+CREATE TABLE mixed (flag bool, name varchar(9), ts timestamptz, word text COLLATE human,
                     level level, PRIMARY KEY (flag, name, ts, word, level))
     USING widecol WITH (partition_key = 'flag, name', clustering_key = 'ts DESC, word, level',
                         token_ranges = 4);

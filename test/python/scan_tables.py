@@ -19,6 +19,11 @@ def key_type(name, *values, strangers=(), collate=""):
 
 
 SETUP = """SET TimeZone = 'America/New_York';
+           DO $$ BEGIN
+               CREATE COLLATION human FROM "en-x-icu";
+           EXCEPTION WHEN undefined_object THEN
+               CREATE COLLATION human (locale = 'C.UTF-8');
+           END $$;
            CREATE TYPE mood AS ENUM ('sad', 'happy');
            ALTER TYPE mood ADD VALUE 'fine' BEFORE 'happy';
            ALTER TYPE mood ADD VALUE 'awful' BEFORE 'sad';
@@ -52,7 +57,7 @@ KEY_TYPES = {
                         "NaN", strangers=literals("int4", 1) + literals("float8", 1)),
     "bool": key_type("bool", "t", "f"),
     "text": key_type("text", *STRINGS, collate='COLLATE "C"', strangers=NAMES),
-    "icu": key_type("text", *STRINGS, collate='COLLATE "en-x-icu"',
+    "icu": key_type("text", *STRINGS, collate="COLLATE human",
                     strangers=["'a' COLLATE \"C\"", "'b' COLLATE \"C\""]),
     "varchar": key_type("varchar", *STRINGS, strangers=literals("bpchar", "a  ", "b")),
     "bpchar": key_type("bpchar", *STRINGS, "a   ", " ", strangers=literals("text", "a ", "b")),
