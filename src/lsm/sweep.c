@@ -42,6 +42,15 @@ covers_tree(const KeySlice *slice, const Tree *tree)
 	return covers;
 }
 
+/* A scan lives until its query ends, and a query may have one for each partition of a table. */
+static void
+release_log(Sweep *sweep)
+{
+	sweep->log = NULL;
+	if (sweep->log_context != NULL)
+		MemoryContextReset(sweep->log_context);
+}
+
 static bool
 take_log(Sweep *sweep, const Tree *tree, Manifest *manifest)
 {
@@ -53,10 +62,11 @@ take_log(Sweep *sweep, const Tree *tree, Manifest *manifest)
 	if (sweep->log_context == NULL)
 		sweep->log_context = AllocSetContextCreate(GetMemoryChunkContext(sweep), "widecol log copy",
 												   ALLOCSET_DEFAULT_SIZES);
-	MemoryContextReset(sweep->log_context);
 	caller = MemoryContextSwitchTo(sweep->log_context);
 	sweep->log = log_sweep_begin(tree, manifest, &sweep->reader->viewpoint);
 	MemoryContextSwitchTo(caller);
+	if (sweep->log == NULL)
+		release_log(sweep);
 	return sweep->log != NULL;
 }
 
@@ -66,10 +76,11 @@ sweep_seek(Sweep *sweep, const Tree *tree, const KeySlice *slice)
 	Manifest manifest;
 
 	sweep->nparts = 0;
-	sweep->log = NULL;
+	sweep->stops_early |= sweep->log != NULL;
+	release_log(sweep);
 	sweep->is_in_log = false;
 	resetStringInfo(&sweep->carried);
-	if (covers_tree(slice, tree) && take_log(sweep, tree, &manifest))
+	if (!sweep->stops_early && covers_tree(slice, tree) && take_log(sweep, tree, &manifest))
 		merge_seek_runs(sweep->reader->merge, tree, slice, &manifest);
 	else
 		reader_seek(sweep->reader, tree, slice, false);
@@ -272,6 +283,8 @@ next_of_log(Sweep *sweep)
 	MemoryContextSwitchTo(caller);
 	if (sweep->nparts > 0)
 		merge->query.counters.memtable_entries += sweep->seen[0].block->nentries;
+	else
+		release_log(sweep);
 	return sweep->nparts > 0;
 }
 
@@ -280,6 +293,6 @@ sweep_next(Sweep *sweep)
 {
 	if (!sweep->is_in_log && next_window(sweep))
 		return true;
-	sweep->is_in_log = sweep->log != NULL;
-	return sweep->is_in_log && next_of_log(sweep);
+	sweep->is_in_log = true;
+	return sweep->log != NULL && next_of_log(sweep);
 }

@@ -29,6 +29,7 @@ typedef struct Sweep
 	LogSweep *log;
 	MemoryContext log_context; /* NULL until there is one */
 	bool is_in_log;
+	bool stops_early; /* it has left a copy unfinished, so the next would be wasted too */
 } Sweep;
 
 /* It takes its snapshot and columns from a reader, and stands in for reader_next. */

@@ -81,3 +81,21 @@ def test_log_is_flushed_during_the_scan(loaded, fetched, upkeep):
         insert(other, 100001, 130000)
     numbers += loaded.column("FETCH ALL FROM numbers")
     assert sorted(numbers) == list(range(1, 100001))
+
+
+def test_a_finished_scan_keeps_no_copy(loaded):
+    copied = """SELECT sum(total_bytes) FROM pg_backend_memory_contexts
+                WHERE name = 'widecol log copy'"""
+    loaded.execute("""SET cursor_tuple_fraction = 1; BEGIN;
+                      DECLARE numbers NO SCROLL CURSOR FOR SELECT c FROM wide; MOVE numbers""")
+    during = loaded.value(copied)
+    loaded.execute("MOVE ALL numbers")
+    assert loaded.value(copied) <= 8192 < during
+
+
+def test_rescans_that_stop_early_turn_to_the_memtable(loaded):
+    before = memtable_bytes(loaded)
+    loaded.execute("SET enable_material = off")
+    assert loaded.value("""SELECT count(*) FROM generate_series(1, 50) g
+                           WHERE EXISTS (SELECT FROM wide WHERE c + 0 > -g OFFSET 0)""") == 50
+    assert memtable_bytes(loaded) > before
