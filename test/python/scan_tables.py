@@ -128,8 +128,11 @@ class Twins:
                                {f', PRIMARY KEY ({key})' * self.has_primary_key})
             USING widecol WITH (partition_key = '{names(self.partition)}',
                                 clustering_key = '{clustering}')"""
+        # The predicate keeps queries off the index: PostgreSQL 17's btree returns extra rows for
+        # a row comparison beside another condition on its first column.
         self.db.execute(f"""DROP TABLE IF EXISTS wide, heap; {self.definition};
-            CREATE TABLE heap (n serial, {definitions}, UNIQUE NULLS NOT DISTINCT ({key}))""")
+            CREATE TABLE heap (n serial, {definitions});
+            CREATE UNIQUE INDEX ON heap ({key}) NULLS NOT DISTINCT WHERE n > 0""")
 
     def add_rows(self, count):
         def stored(column):
