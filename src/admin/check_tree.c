@@ -117,8 +117,11 @@ check_run_entry(Check *check, const Run *run, EntryBlock *block, int row, String
 		position_partition_hash(previous) != position_partition_hash(entry.position))
 	{
 		KeySlice slice = position_slice(entry.position, entry.position->length);
+		ClusteringBounds bounds = clustering_bounds_of_slice(&slice);
 
-		require(check, run_may_hold(&check->tree, run, &slice),
+		require(check,
+				clustering_bounds_overlap(&run->bounds, &bounds) &&
+					run_may_hold_partition(&check->tree, run, slice_partition_hash(&slice)),
 				"A run's Bloom filter or bounds deny a key that it holds.");
 	}
 	position_save(saved, entry.position);

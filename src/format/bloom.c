@@ -42,8 +42,7 @@ bloom_begin(BloomBuilder *builder, uint64 max_partitions)
 static void
 set_bits(BloomBuilder *builder, uint64 hash)
 {
-	uint8 *block =
-		builder->blocks + (size_t) bloom_block_number(hash, builder->nblocks) * BLOOM_BLOCK_BYTES;
+	uint8 *block = (uint8 *) bloom_block_of(builder, hash);
 
 	for (int i = 0; i < PROBES; i++)
 	{

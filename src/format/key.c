@@ -255,7 +255,15 @@ key_append_not_null(StringInfo key, const KeyColumn *column)
 void
 key_append_token(StringInfo key, int64 token)
 {
-	append_signed(key, token, TOKEN_BYTES);
+	key_write_token(extend(key, TOKEN_BYTES), token);
+}
+
+void
+key_write_token(char *key, int64 token)
+{
+	uint64 big_endian = pg_hton64((uint64) token ^ SIGN_BIT);
+
+	memcpy(key, &big_endian, TOKEN_BYTES);
 }
 
 int64

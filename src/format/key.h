@@ -75,6 +75,7 @@ extern int64 key_token(const KeyColumn *columns, int ncolumns, const Datum *valu
 					   const bool *nulls);
 
 extern void key_append_token(StringInfo key, int64 token);
+extern void key_write_token(char *key, int64 token);
 extern int64 key_read_token(const char *key);
 
 /* NULL sorts last in an ascending column and first in a descending one, as in ORDER BY. */

@@ -44,8 +44,7 @@ index_state_open(Relation table, Relation index)
 		AllocSetContextCreate(context, "widecol index row", ALLOCSET_DEFAULT_SIZES);
 	state->table = table;
 	state->storage = describe_storage(table, index);
-	state->descriptor = state->storage.entry_descriptor;
-	state->entry_slot = MakeTupleTableSlot(state->descriptor, &TTSOpsVirtual);
+	state->entry_slot = MakeTupleTableSlot(state->storage.entry_descriptor, &TTSOpsVirtual);
 	state->info = BuildIndexInfo(index);
 	if (state->info->ii_Expressions != NIL || state->info->ii_Predicate != NIL)
 	{
@@ -54,7 +53,8 @@ index_state_open(Relation table, Relation index)
 	}
 
 	/* Entries are frozen from the start, so any snapshot sees them all. */
-	reader_init(&state->reader, index, SnapshotSelf, column_set_create(state->descriptor, NULL));
+	reader_init(&state->reader, index, SnapshotSelf,
+				column_set_create(state->storage.entry_descriptor, NULL));
 	MemoryContextSwitchTo(caller);
 	return state;
 }
@@ -117,7 +117,7 @@ index_entry_create(IndexState *state, const Datum *values, const bool *nulls, co
 {
 	const Ring *ring = state->storage.ring;
 	TupleTableSlot *slot = ExecClearTuple(state->entry_slot);
-	int last = state->descriptor->natts - 1;
+	int last = state->storage.entry_descriptor->natts - 1;
 	Position *chain = position_copy(row);
 	RowConverter converter;
 	Entry entry;
@@ -129,7 +129,7 @@ index_entry_create(IndexState *state, const Datum *values, const bool *nulls, co
 	slot->tts_isnull[last] = false;
 	ExecStoreVirtualTuple(slot);
 
-	row_converter_init(&converter, &state->storage, state->descriptor, true);
+	row_converter_init(&converter, &state->storage, state->storage.entry_descriptor, true);
 	entry = row_convert(&converter, slot, InvalidTransactionId, FirstCommandId);
 	if (!secondary_is_global(ring))
 		memcpy(entry.position->data,
@@ -167,7 +167,8 @@ index_reader_last_column(const IndexState *state, const Reader *reader)
 {
 	const Merge *merge = reader->merge;
 
-	return merge->block->vectors[COLUMN_OF_ATTNUM(state->descriptor->natts)].values[merge->row];
+	return merge->block->vectors[COLUMN_OF_ATTNUM(state->storage.entry_descriptor->natts)]
+		.values[merge->row];
 }
 
 /* An entry that is there already is no harm: reads pass over the copy, and compactions drop it. */

@@ -15,7 +15,6 @@ typedef struct IndexState
 {
 	Relation table;
 	WideTable storage; /* the index's own ring, as the write path wants it */
-	TupleDesc descriptor;
 	IndexInfo *info;
 	Reader reader; /* of the index's entries */
 

@@ -23,8 +23,7 @@ extern bool log_sweep_suits(const Manifest *manifest);
  */
 extern LogSweep *log_sweep_begin(const Tree *tree, const Manifest *manifest, Viewpoint *viewpoint);
 
-/* Gives the next batch's rows that are seen and lie below "end", if given, in CurrentMemoryContext.
- */
+/* The next batch's rows that are seen and below "end", if given, in CurrentMemoryContext. */
 extern bool log_sweep_next(LogSweep *sweep, const ColumnSet *columns, const KeyCut *end,
 						   Selection *seen);
 

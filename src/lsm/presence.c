@@ -107,11 +107,8 @@ check_run(Check *check, const Tree *tree, const Run *run)
 		return;
 	}
 	for (int i = 0; i < check->nsought; i++)
-	{
-		KeySlice slice = key_slice(&check->entries[check->sought[i]]);
-
-		check->suspect[check->sought[i]] = run_may_hold(tree, run, &slice);
-	}
+		check->suspect[check->sought[i]] = run_may_hold_partition(
+			tree, run, position_partition_hash(check->entries[check->sought[i]].position));
 }
 
 void

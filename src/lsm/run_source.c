@@ -31,18 +31,6 @@ run_may_hold_partition(const Tree *tree, const Run *run, uint64 hash)
 		   bloom_block_contains(filter, hash);
 }
 
-bool
-run_may_hold(const Tree *tree, const Run *run, const KeySlice *slice)
-{
-	ClusteringBounds wanted;
-
-	if (slice->partition_length == 0)
-		return true;
-	wanted = clustering_bounds_of_slice(slice);
-	return clustering_bounds_overlap(&run->bounds, &wanted) &&
-		   run_may_hold_partition(tree, run, slice_partition_hash(slice));
-}
-
 static void
 report_undecodable(const RunSource *source)
 {

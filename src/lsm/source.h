@@ -63,10 +63,7 @@ extern Source *flush_source_create(SourceQuery *query, const LogSegment *segment
 
 extern Source *run_source_create(SourceQuery *query, const Run *run);
 
-/* Whether a run may have entries in a slice, by its bounds and its Bloom filter. */
-extern bool run_may_hold(const Tree *tree, const Run *run, const KeySlice *slice);
-
-/* By its Bloom filter alone, given the partition's hash. */
+/* What a run's Bloom filter says of a partition's hash. */
 extern bool run_may_hold_partition(const Tree *tree, const Run *run, uint64 hash);
 
 /* For the two kinds of source: allocates a zeroed one under CurrentMemoryContext. */

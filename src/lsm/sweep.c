@@ -27,19 +27,15 @@ sweep_create(Reader *reader)
 static bool
 covers_tree(const KeySlice *slice, const Tree *tree)
 {
-	StringInfoData tokens;
-	bool covers;
+	char first[TOKEN_BYTES];
+	char last[TOKEN_BYTES];
 
 	if (slice->partition_length > 0)
 		return false;
-	key_buffer_init(&tokens);
-	key_append_token(&tokens, tree->first_token);
-	key_append_token(&tokens, tree->last_token);
-	covers =
-		key_cut_compare(&slice->low, &(KeyCut){tokens.data, TOKEN_BYTES, false}) <= 0 &&
-		key_cut_compare(&slice->high, &(KeyCut){tokens.data + TOKEN_BYTES, TOKEN_BYTES, true}) >= 0;
-	pfree(tokens.data);
-	return covers;
+	key_write_token(first, tree->first_token);
+	key_write_token(last, tree->last_token);
+	return key_cut_compare(&slice->low, &(KeyCut){first, TOKEN_BYTES, false}) <= 0 &&
+		   key_cut_compare(&slice->high, &(KeyCut){last, TOKEN_BYTES, true}) >= 0;
 }
 
 /* A scan lives until its query ends, and a query may have one for each partition of a table. */

@@ -23,8 +23,7 @@ typedef struct Tree
 	int64 last_token;
 } Tree;
 
-/* Tells a stream from all others. A copy of a file has the same file id, and TRUNCATE the same
- * file. */
+/* Names a stream uniquely. A file's copy keeps its file id, and TRUNCATE can keep the file. */
 typedef struct StreamName
 {
 	RelFileLocator file;

@@ -15,8 +15,8 @@
 
 #include "base/compat.h"
 #include "matview/fill.h"
-#include "matview/view_rows.h"
 #include "matview/projection.h"
+#include "matview/view_rows.h"
 #include "table/pending.h"
 
 static uint64

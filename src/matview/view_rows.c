@@ -13,10 +13,10 @@
 #include "utils/snapmgr.h"
 
 #include "base/compat.h"
-#include "table/insert.h"
 #include "matview/projection.h"
 #include "matview/view_rows.h"
 #include "table/handle.h"
+#include "table/insert.h"
 #include "table/modify.h"
 #include "table/pending.h"
 #include "table/probe.h"

@@ -23,16 +23,20 @@ is_best_shared_by_range(Relation relation, const Ring *ring, int nworkers)
 	uint64 in_logs = 0;
 	uint64 in_all = 0;
 
+	if ((int) ring->nranges <= nworkers)
+		return false;
 	for (int range = 0; range < (int) ring->nranges; range++)
 	{
 		Manifest manifest;
 
 		ring_read_manifest(relation, ring, range, &manifest);
 		in_all += manifest_entries(&manifest);
-		for (int i = 0; i < manifest.nsegments && log_sweep_suits(&manifest); i++)
+		if (!log_sweep_suits(&manifest))
+			continue;
+		for (int i = 0; i < manifest.nsegments; i++)
 			in_logs += manifest.segments[i].nentries;
 	}
-	return (int) ring->nranges > nworkers && in_logs * MEMTABLE_ENTRY_COST > in_all;
+	return in_logs * MEMTABLE_ENTRY_COST > in_all;
 }
 
 void
@@ -78,12 +82,10 @@ static KeyCut
 cut_before_range(const ShareDealer *dealer, const KeySlice *whole, uint32 number, char *bytes)
 {
 	KeyCut cut = {bytes, TOKEN_BYTES, false};
-	uint64 stored;
 
 	if (number == dealer->nranges)
 		return whole->high;
-	stored = pg_hton64((uint64) dealer->first_tokens[number] - (uint64) PG_INT64_MIN);
-	memcpy(bytes, &stored, TOKEN_BYTES);
+	key_write_token(bytes, dealer->first_tokens[number]);
 	if (key_cut_compare(&cut, &whole->low) < 0)
 		return whole->low;
 	return key_cut_compare(&cut, &whole->high) > 0 ? whole->high : cut;

@@ -14,8 +14,7 @@ typedef void (*PendingWriter)(Relation relation, const Entry *entries, int count
 
 extern void pending_init(void);
 
-/* The batch that the relation's next entry goes in. It lasts until the next call to add or flush.
- */
+/* The batch that the relation's next entry goes in. It lasts until the next add or flush. */
 extern PendingBatch *pending_batch(Relation relation, PendingWriter write);
 
 /* The entry, with its values, must have been allocated in pending_memory. */

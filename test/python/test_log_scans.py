@@ -3,6 +3,7 @@
 import pytest
 
 from harness.session import Session
+from test_aggregates import on_both
 from test_parallel import FORCE, TOKEN
 
 QUERIES = [
@@ -11,11 +12,6 @@ QUERIES = [
     "SELECT p, c FROM @t WHERE c % 50 = 0",
     f"SELECT count(*) FROM @t WHERE {TOKEN} > -5000000000000000000",
 ]
-
-
-def on_both(db, statement):
-    for table in ("heap", "wide"):
-        db.execute(statement.replace("@t", table))
 
 
 def insert(db, first, last):
