@@ -8,6 +8,7 @@
 #include "miscadmin.h"
 
 #include "aggregate/aggregate.h"
+#include "am/idle_key.h"
 #include "base/compat.h"
 #include "base/settings.h"
 #include "ddl/hooks.h"
@@ -15,6 +16,7 @@
 #include "matview/matview.h"
 #include "ring/activity.h"
 #include "scan/scan.h"
+#include "storage/append_lock.h"
 #include "storage/wal.h"
 #include "table/handle.h"
 #include "table/insert_buffer.h"
@@ -30,8 +32,8 @@ PGDLLEXPORT void _PG_init(void);
 void
 _PG_init(void)
 {
-	static const SharedArea *const areas[] = {&memtable_pool_area, &activity_area, &board_area,
-											  NULL};
+	static const SharedArea *const areas[] = {&append_lock_area, &memtable_pool_area,
+											  &activity_area, &board_area, NULL};
 
 	if (!process_shared_preload_libraries_in_progress)
 		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -42,10 +44,12 @@ _PG_init(void)
 	settings_init();
 	shared_areas_request(areas);
 	wal_init(pool_discard_database);
+	append_lock_init();
 	launcher_register();
 	wide_table_init();
 	handle_init();
 	insert_buffer_init();
+	idle_key_init();
 	scan_init();
 	aggregate_init();
 	pending_init();

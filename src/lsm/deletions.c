@@ -2,7 +2,7 @@
  * deletions.c
  *	  A range's list of range tombstones.
  *
- * It grows under LOCK_APPEND, and is replaced under both that and LOCK_COMPACT.
+ * It grows under the append lock, and is replaced under both that and LOCK_COMPACT.
  */
 #include "postgres.h"
 
@@ -11,7 +11,7 @@
 #include "lsm/deletions.h"
 #include "lsm/fetch.h"
 #include "lsm/space.h"
-#include "storage/file.h"
+#include "storage/append_lock.h"
 
 #define CACHE_SLOTS 256
 
@@ -253,9 +253,9 @@ deletions_rewrite(const Tree *tree, const Purge *done)
 {
 	Manifest manifest;
 
-	file_lock(tree->relation, tree->manifest_block, LOCK_APPEND);
+	append_lock_acquire(tree->relation, tree->manifest_block);
 	manifest_read(tree->relation, tree->manifest_block, &manifest);
 	if (manifest.deletions.count > 0 || manifest.unfinished[OUTPUT_DELETIONS].id != 0)
 		rewrite_locked(tree, deletions_read_locked(tree, &manifest), done);
-	file_unlock(tree->relation, tree->manifest_block, LOCK_APPEND);
+	append_lock_release();
 }

@@ -15,7 +15,7 @@
 /* NULL if stale. The result lasts until the next call, and may be ahead of "manifest". */
 extern const DeletionList *deletions_read(const Tree *tree, const Manifest *manifest);
 
-/* The same, for a caller who holds LOCK_APPEND or LOCK_COMPACT. */
+/* The same, for a caller who holds the append lock or LOCK_COMPACT. */
 extern const DeletionList *deletions_read_locked(const Tree *tree, const Manifest *manifest);
 
 /* Reads the list afresh, which raises an error if it is damaged. */
@@ -28,7 +28,7 @@ extern const Deletion *deletions_find(const DeletionList *list, const Position *
 /* Whether so many rows are worth a place in the list. */
 extern bool deletions_have_room(const Manifest *manifest, uint64 rows);
 
-/* The caller holds LOCK_APPEND, and has read "manifest" since taking it. */
+/* The caller holds the append lock, and has read "manifest" since taking it. */
 extern void deletions_append(const Tree *tree, const Manifest *manifest, Deletion *deletion);
 
 /* Which tombstones a compaction of all runs carries out. */

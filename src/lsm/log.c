@@ -10,7 +10,7 @@
 #include "lsm/memtable.h"
 #include "lsm/node.h"
 #include "lsm/space.h"
-#include "storage/file.h"
+#include "storage/append_lock.h"
 
 uint64
 log_segment_limit(void)
@@ -69,7 +69,7 @@ log_seal(const Tree *tree)
 	LogSegment *open;
 	Buffer buffer;
 
-	file_lock(tree->relation, tree->manifest_block, LOCK_APPEND);
+	append_lock_acquire(tree->relation, tree->manifest_block);
 	buffer = manifest_lock(tree, &manifest);
 	open = manifest_open_segment(&manifest);
 	if (open != NULL)
@@ -80,5 +80,5 @@ log_seal(const Tree *tree)
 	}
 	else
 		UnlockReleaseBuffer(buffer);
-	file_unlock(tree->relation, tree->manifest_block, LOCK_APPEND);
+	append_lock_release();
 }

@@ -88,6 +88,22 @@ typedef struct Manifest
 	Run runs[MAX_RUNS];
 } Manifest;
 
+/* Changes whenever a tree gains, loses or freezes an entry or a range tombstone. */
+typedef struct TreeState
+{
+	uint64 writes;
+	uint64 rewrites;
+	uint64 deletions_id;
+	uint64 deletions_length;
+} TreeState;
+
+static inline TreeState
+manifest_state(const Manifest *manifest)
+{
+	return (TreeState){manifest->writes, manifest->flushes + manifest->compactions,
+					   manifest->deletions.stream.id, manifest->deletions.stream.length};
+}
+
 extern void manifest_create(Relation relation, BlockNumber block, BlockNumber next_manifest);
 extern void manifest_read(Relation relation, BlockNumber block, Manifest *manifest);
 

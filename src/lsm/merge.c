@@ -88,6 +88,12 @@ precedes(const Merge *merge, EntryBlock *block, int row, const KeyCut *cut)
 	return below != merge->query.backward;
 }
 
+static const KeyCut *
+end_of_slice(const Merge *merge)
+{
+	return merge->query.backward ? &merge->query.slice.low : &merge->query.slice.high;
+}
+
 static int
 step_of(const Merge *merge)
 {
@@ -305,7 +311,8 @@ activate_all(Merge *merge, const Manifest *manifest)
 	return copy_deletions(merge, manifest);
 }
 
-static void
+/* Returns the state in which it found the tree. */
+static TreeState
 open_sources(Merge *merge)
 {
 	const Tree *tree = &merge->query.tree;
@@ -317,7 +324,7 @@ open_sources(Merge *merge)
 	{
 		if (!activate_all(merge, merge->fixed))
 			elog(ERROR, "an input of a widecol compaction was freed");
-		return;
+		return manifest_state(merge->fixed);
 	}
 
 	do
@@ -325,6 +332,7 @@ open_sources(Merge *merge)
 		CHECK_FOR_INTERRUPTS();
 		manifest_read(tree->relation, tree->manifest_block, &manifest);
 	} while (!activate_all(merge, &manifest));
+	return manifest_state(&manifest);
 }
 
 /* Moves the slice's near end to, or past, the positions that have a prefix, and returns it. */
@@ -373,7 +381,7 @@ void
 merge_seek(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward)
 {
 	set_query(merge, tree, slice, backward);
-	open_sources(merge);
+	merge->sought = open_sources(merge);
 }
 
 void
@@ -382,7 +390,7 @@ merge_seek_runs(Merge *merge, const Tree *tree, const KeySlice *slice, const Man
 	set_query(merge, tree, slice, false);
 	for (; merge->nomitted < manifest->nsegments; merge->nomitted++)
 		merge->omitted[merge->nomitted] = manifest->segments[merge->nomitted].stream.id;
-	open_sources(merge);
+	merge->sought = open_sources(merge);
 }
 
 static void
@@ -549,7 +557,7 @@ choose_source(Merge *merge, KeyCut *end)
 		KeyCut bound;
 		WaitingRun *run;
 
-		*end = merge->query.backward ? merge->query.slice.low : merge->query.slice.high;
+		*end = *end_of_slice(merge);
 		if (merge->nwaiting == 0)
 			return best;
 		run = nearest_waiting_run(merge, &bound);
@@ -569,7 +577,6 @@ merge_next_span(Merge *merge)
 	Source *best;
 	Source *second;
 	KeyCut end;
-	bool yields;
 
 	CHECK_FOR_INTERRUPTS();
 	if (merge->current != NULL)
@@ -579,9 +586,7 @@ merge_next_span(Merge *merge)
 	second = merge->runner_up;
 	if (best == NULL || !precedes(merge, best->block, best->row, &end))
 		return false;
-	yields = second != NULL && precedes(merge, second->block, second->row, &end);
-	merge->span_ends_slice = !yields && merge->nwaiting == 0;
-	if (yields)
+	if (second != NULL && precedes(merge, second->block, second->row, &end))
 		end =
 			(KeyCut){position_of(second)->data, position_of(second)->length, merge->query.backward};
 
@@ -595,13 +600,53 @@ merge_next_span(Merge *merge)
 	return true;
 }
 
-bool
-merge_at_last(const Merge *merge)
+/* Whether the current block has an entry of the slice after the current span. */
+static bool
+block_goes_on(const Merge *merge)
 {
+	int next = merge->row + (merge->span + 1) * step_of(merge);
+
+	return next >= 0 && next < merge->block->nentries &&
+		   precedes(merge, merge->block, next, end_of_slice(merge));
+}
+
+bool
+merge_at_last(Merge *merge)
+{
+	const Source *second = merge->runner_up;
 	int next = merge->row + step_of(merge);
 
-	return merge->span == 0 && merge->span_ends_slice &&
-		   (merge->current->is_exhausted || (next >= 0 && next < merge->block->nentries));
+	if (merge->span > 0 || block_goes_on(merge) ||
+		((next < 0 || next == merge->block->nentries) && !merge->current->is_exhausted) ||
+		(second != NULL && precedes(merge, second->block, second->row, end_of_slice(merge))))
+		return false;
+	for (int i = 0; i < merge->nwaiting; i++)
+		if (may_hold_partition(merge, &merge->waiting[i].run))
+			return false;
+	return true;
+}
+
+bool
+merge_resume_at(Merge *merge, const Tree *tree, const Position *position)
+{
+	if (merge->current == NULL || merge->query.tree.file_id != tree->file_id ||
+		position_compare(merge_position(merge), position) != 0)
+		return false;
+
+	/* The relation may have been closed and opened again. */
+	merge->query.tree = *tree;
+	return true;
+}
+
+bool
+merge_heads_chain(Merge *merge, const Manifest *manifest)
+{
+	TreeState state = manifest_state(manifest);
+
+	/* A longer cut could lie within the chain. */
+	return merge->starts_chain && !merge->query.backward &&
+		   merge->query.slice.low.length <= position_chain_length(merge_position(merge)) &&
+		   memcmp(&merge->sought, &state, sizeof(state)) == 0;
 }
 
 bool
@@ -669,7 +714,7 @@ rows_to_decode(Merge *merge)
 
 	if (merge->rows_decoded >= FIRST_ROWS_DECODED)
 		return excerpt_of_all(count);
-	if (merge->span_ends_slice)
+	if (!block_goes_on(merge))
 		length = Min(length, merge->span + 1);
 	merge->rows_decoded += length;
 	if (merge->query.backward)

@@ -55,8 +55,8 @@ typedef struct Merge
 	int span;
 	Source *current;
 	Source *runner_up;
-	bool span_ends_slice; /* or else its block; no other source has anything left in the slice */
-	int rows_decoded;     /* since the last seek */
+	int rows_decoded; /* since the last seek */
+	TreeState sought; /* at that seek */
 
 	MemoryContext context;
 	MemoryContext deletion_context; /* NULL until there is one */
@@ -133,7 +133,13 @@ extern int stretch_count_below(const Merge *merge, const Stretch *stretch, const
 extern void merge_reopen(Merge *merge);
 
 /* Is the current entry known to be the last of the slice? */
-extern bool merge_at_last(const Merge *merge);
+extern bool merge_at_last(Merge *merge);
+
+/* True if the merge is at this entry already, and so needs no seek to read it. */
+extern bool merge_resume_at(Merge *merge, const Tree *tree, const Position *position);
+
+/* Is the current entry known to be the first of its chain, in the tree that this manifest lists? */
+extern bool merge_heads_chain(Merge *merge, const Manifest *manifest);
 
 /* In a backward merge: is the current entry known to be the newest of its chain? */
 extern bool merge_at_newest(Merge *merge);

@@ -9,7 +9,7 @@
 
 /*
  * Sets suspect[i] if the tree may have any entry with the i'th one's key, else clears it. The
- * caller holds LOCK_APPEND. "manifest" may be read again.
+ * caller holds the append lock. "manifest" may be read again.
  */
 extern void presence_check(const Tree *tree, Manifest *manifest, const Entry *entries, int nentries,
 						   bool *suspect);

@@ -20,7 +20,6 @@ typedef enum FileLock
 {
 	LOCK_COMPACT = 1, /* on a range's manifest: replacing its runs */
 	LOCK_FLUSH,       /* on a range's manifest: turning its sealed log into runs */
-	LOCK_APPEND,      /* on a range's manifest: checking for conflicts and appending to its log */
 	LOCK_ALLOCATE,    /* on the metapage: claiming free pages */
 
 	/* Not one of the above: the queue of those who wait for a row, named by a hash of its key. */

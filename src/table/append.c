@@ -9,7 +9,7 @@
 #include "lsm/log.h"
 #include "lsm/node.h"
 #include "mvcc/predicate.h"
-#include "storage/file.h"
+#include "storage/append_lock.h"
 #include "table/append.h"
 #include "worker/delegate.h"
 
@@ -29,19 +29,19 @@ append_begin(RangeAppend *append, WideTable *table, const char *key, int length)
 
 	for (;;)
 	{
-		file_lock(table->relation, append->tree.manifest_block, LOCK_APPEND);
+		append_lock_acquire(table->relation, append->tree.manifest_block);
 		manifest_read(table->relation, append->tree.manifest_block, &append->manifest);
 		if (log_has_room(&append->manifest))
 			return;
-		append_cancel(append);
+		append_cancel();
 		delegate_range(table->relation, table->ring, append->range, GOAL_MAKE_ROOM);
 	}
 }
 
 void
-append_cancel(RangeAppend *append)
+append_cancel(void)
 {
-	file_unlock(append->table->relation, append->tree.manifest_block, LOCK_APPEND);
+	append_lock_release();
 }
 
 /* Slows a writer a little before the log is full, so that it seldom has to stop. */
@@ -72,7 +72,7 @@ append_finish(RangeAppend *append, const Entry *entries, int nentries)
 	const Ring *ring = append->table->ring;
 	bool sealed = log_append(&append->tree, &append->manifest, entries, nentries);
 
-	append_cancel(append);
+	append_cancel();
 	predicate_check_write(relation, entries, nentries);
 
 	if (!sealed)
@@ -98,7 +98,7 @@ append_deletion(RangeAppend *append, Deletion *deletion)
 	Relation relation = append->table->relation;
 
 	deletions_append(&append->tree, &append->manifest, deletion);
-	append_cancel(append);
+	append_cancel();
 	predicate_check_partition(relation, deletion->bounds);
 	if (is_time_to_purge(&append->manifest, deletion))
 		delegate_start(relation, append->table->ring, append->range, GOAL_FLUSH);

@@ -22,7 +22,7 @@ extern void append_begin(RangeAppend *append, WideTable *table, const char *key,
 /* All three unlock it. */
 extern void append_finish(RangeAppend *append, const Entry *entries, int nentries);
 extern void append_deletion(RangeAppend *append, Deletion *deletion);
-extern void append_cancel(RangeAppend *append);
+extern void append_cancel(void);
 
 /* Adds a tombstone right above an insert that nothing else has followed. */
 extern void append_tombstone(WideTable *table, Entry insert, TransactionId xid, CommandId cid);

@@ -85,14 +85,26 @@ note_deletion(History *history, Merge *merge)
 		history->next_exclusive = change;
 }
 
-/* Leaves the probe at the version, if it exists. */
-static History
-read_history(WideTable *table, const Position *version)
+/* Puts the probe at the first entry of a version's chain. NULL if it has none. */
+static Merge *
+enter_chain(WideTable *table, const Position *version, const Manifest *current)
 {
-	Merge *merge = probe_seek(table, version, position_chain_length(version), false);
+	Merge *merge = current ? probe_resume_at(table, version) : NULL;
+
+	if (merge != NULL && merge_heads_chain(merge, current))
+		return merge;
+	merge = probe_seek(table, version, position_chain_length(version), false);
+	return merge_next(merge) ? merge : NULL;
+}
+
+/* Leaves the probe at the version, if it exists. "current" is the range's manifest, or NULL. */
+static History
+read_history(WideTable *table, const Position *version, const Manifest *current)
+{
+	Merge *merge = enter_chain(table, version, current);
 	History history = {.strongest_held = -1};
 
-	while (merge_next(merge))
+	for (bool more = merge != NULL; more; more = merge_next(merge))
 	{
 		WriterState state = writer_state(merge_xid(merge));
 		int order = position_compare(merge_position(merge), version);
@@ -207,7 +219,7 @@ try_claim(WideTable *table, const ClaimRequest *request, Claim *claim, Transacti
 	History history;
 
 	append_begin(&claim->append, table, request->version->data, request->version->length);
-	history = read_history(table, request->version);
+	history = read_history(table, request->version, &claim->append.manifest);
 	if (history.version.exists && read_key(table, &claim->key))
 	{
 		if (request->replacement &&
@@ -218,7 +230,7 @@ try_claim(WideTable *table, const ClaimRequest *request, Claim *claim, Transacti
 	*involves_us = history.involves_us;
 	if (result != TM_Ok)
 	{
-		append_cancel(&claim->append);
+		append_cancel();
 		return result;
 	}
 
@@ -312,7 +324,7 @@ claim_follow_own_changes(WideTable *table, Claim *claim)
 {
 	while (claim->successor != NULL)
 	{
-		History history = read_history(table, claim->successor);
+		History history = read_history(table, claim->successor, NULL);
 
 		if (!history.next.exists)
 			return TM_SelfModified;

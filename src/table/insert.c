@@ -197,7 +197,7 @@ insert_batch(WideTable *table, Entry *entries, const int *origins, int count, vo
 		wait_for = place_entries(&append, batch, earlier);
 		if (!TransactionIdIsValid(wait_for))
 			break;
-		append_cancel(&append);
+		append_cancel();
 		XactLockTableWait(wait_for, NULL, NULL, XLTW_None);
 	}
 
@@ -212,7 +212,7 @@ insert_batch(WideTable *table, Entry *entries, const int *origins, int count, vo
 	if (kept > 0)
 		append_finish(&append, batch->entries, kept);
 	else
-		append_cancel(&append);
+		append_cancel();
 }
 
 void

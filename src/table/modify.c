@@ -64,7 +64,7 @@ finish_with_lock(Claim *claim)
 
 	if (claim->strongest_held >= (int) claim->mode)
 	{
-		append_cancel(&claim->append);
+		append_cancel();
 		return;
 	}
 	lock.kind = ENTRY_LOCK;

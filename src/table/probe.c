@@ -76,6 +76,27 @@ probe_seek(WideTable *table, const Position *position, int length, bool backward
 	return reader->merge;
 }
 
+Merge *
+probe_resume_at(WideTable *table, const Position *position)
+{
+	Merge *merge = probe_get(table)->reader.merge;
+	Tree tree = wide_table_tree_of(table, position);
+
+	return merge_resume_at(merge, &tree, position) ? merge : NULL;
+}
+
+/* NULL if the entry is gone. */
+static Merge *
+find_entry(WideTable *table, const Position *position)
+{
+	Merge *merge = probe_resume_at(table, position);
+
+	if (merge != NULL)
+		return merge;
+	merge = probe_seek(table, position, position->length, false);
+	return merge_next(merge) ? merge : NULL;
+}
+
 const Position *
 probe_find_visible(WideTable *table, const Position *position, int length, Snapshot snapshot)
 {
@@ -98,8 +119,8 @@ probe_fetch(WideTable *table, const Position *position, TupleTableSlot *slot)
 
 	if (!ring_is_stored(table->ring))
 		return false;
-	merge = probe_seek(table, position, position->length, false);
-	if (!merge_next(merge) || !kind_is_version(merge_kind(merge)) || !merge_load(merge, columns))
+	merge = find_entry(table, position);
+	if (merge == NULL || !kind_is_version(merge_kind(merge)) || !merge_load(merge, columns))
 		return false;
 
 	ExecStoreAllNullTuple(slot);
@@ -134,8 +155,7 @@ probe_current_differs(WideTable *table, const Entry *row, const ColumnSet *colum
 bool
 probe_differs(WideTable *table, const Position *version, const Entry *row, const ColumnSet *columns)
 {
-	return !merge_next(probe_seek(table, version, version->length, false)) ||
-		   probe_current_differs(table, row, columns);
+	return find_entry(table, version) == NULL || probe_current_differs(table, row, columns);
 }
 
 const Position *

@@ -23,6 +23,9 @@ extern Probe *probe_get(WideTable *table);
 /* Seeks the entries whose positions share the first "length" bytes with this one. */
 extern Merge *probe_seek(WideTable *table, const Position *position, int length, bool backward);
 
+/* The probe's merge if it is at this entry, as it often is after a lookup or a scan. Else NULL. */
+extern Merge *probe_resume_at(WideTable *table, const Position *position);
+
 /* The first version among them that a snapshot sees, or NULL. */
 extern const Position *probe_find_visible(WideTable *table, const Position *position, int length,
 										  Snapshot snapshot);

@@ -156,7 +156,7 @@ delete_locked(RangeAppend *append, Survey *survey, const KeySlice *slice, Comman
 	if (tombstones != NULL)
 		append_finish(append, tombstones, (int) survey->rows);
 	else
-		append_cancel(append);
+		append_cancel();
 	return tombstones != NULL || (clear && survey->rows == 0);
 }
 
