@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <fcntl.h>
+
 #include "access/sysattr.h"
 #include "access/table.h"
 #include "commands/cluster.h"
@@ -11,6 +13,7 @@
 #include "optimizer/cost.h"
 #include "parser/parse_relation.h"
 #include "parser/parsetree.h"
+#include "storage/fd.h"
 #include "storage/smgr.h"
 #include "utils/pg_locale.h"
 
@@ -70,15 +73,49 @@ compat_dead_tuples(const PgStat_StatTabEntry *statistics)
 
 #else
 
+/* Up to this many pages are written as zeros, as later versions do. */
+#define MOST_PAGES_WRITTEN 8
+
+/* Adds pages to a segment that exists, up to its end at most. Returns how many. */
+static int
+allocate_pages(Relation relation, BlockNumber first, int count)
+{
+#ifdef HAVE_POSIX_FALLOCATE
+	char *base = relpath(RelationGetSmgr(relation)->smgr_rnode, MAIN_FORKNUM);
+	char *path = first < RELSEG_SIZE ? base : psprintf("%s.%u", base, first / RELSEG_SIZE);
+	int file = OpenTransientFile(path, O_RDWR | PG_BINARY);
+	off_t start = first % RELSEG_SIZE;
+
+	count = (int) Min(count, RELSEG_SIZE - start);
+	if (file >= 0)
+		do
+			errno = posix_fallocate(file, start * BLCKSZ, (off_t) count * BLCKSZ);
+		while (errno == EINTR);
+	if (errno != 0 || CloseTransientFile(file) != 0)
+		ereport(ERROR, (errcode_for_file_access(), errmsg("could not extend file \"%s\": %m", path),
+						errhint("Check free disk space.")));
+	if (path != base)
+		pfree(path);
+	pfree(base);
+	return count;
+#else
+	return 0;
+#endif
+}
+
+/* Writing a page creates its segment, and has the next checkpoint sync that. */
 void
 compat_extend_file(Relation relation, BlockNumber first, int count)
 {
 	static PGAlignedBlock zeros;
+	BlockNumber end = first + count;
 
-	for (int i = 0; i < count; i++)
+	while (first < end)
 	{
 		CHECK_FOR_INTERRUPTS();
-		smgrextend(RelationGetSmgr(relation), MAIN_FORKNUM, first + i, zeros.data, false);
+		smgrextend(RelationGetSmgr(relation), MAIN_FORKNUM, first++, zeros.data, false);
+		if (end - first >= MOST_PAGES_WRITTEN && first % RELSEG_SIZE != 0)
+			first += allocate_pages(relation, first, (int) (end - first));
 	}
 }
 

@@ -116,7 +116,7 @@ position_key_length(const Position *position)
 static inline int
 position_compare(const Position *a, const Position *b)
 {
-	return memcmp(a->data, b->data, Min(a->length, b->length));
+	return key_bytes_compare(a->data, b->data, Min(a->length, b->length));
 }
 
 static inline bool

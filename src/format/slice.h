@@ -30,22 +30,27 @@ typedef struct KeySlice
 
 #define WHOLE_RING ((KeySlice){.low = {"", 0, false}, .high = {"", 0, true}})
 
+/* As memcmp. The tokens mostly differ, and then no call is needed. */
+static inline int
+key_bytes_compare(const char *a, const char *b, int length)
+{
+	uint64 words[2];
+
+	if (length >= (int) sizeof(uint64))
+	{
+		memcpy(&words[0], a, sizeof(uint64));
+		memcpy(&words[1], b, sizeof(uint64));
+		if (words[0] != words[1])
+			return pg_ntoh64(words[0]) < pg_ntoh64(words[1]) ? -1 : 1;
+	}
+	return memcmp(a, b, length);
+}
+
 static inline bool
 key_is_below_cut(const char *key, int length, const KeyCut *cut)
 {
-	int common = Min(length, cut->length);
-	uint64 words[2];
-	int order;
+	int order = key_bytes_compare(key, cut->prefix, Min(length, cut->length));
 
-	/* The tokens mostly differ, and then no call is needed. */
-	if (common >= (int) sizeof(uint64))
-	{
-		memcpy(&words[0], key, sizeof(uint64));
-		memcpy(&words[1], cut->prefix, sizeof(uint64));
-		if (words[0] != words[1])
-			return pg_ntoh64(words[0]) < pg_ntoh64(words[1]);
-	}
-	order = memcmp(key, cut->prefix, common);
 	if (order != 0)
 		return order < 0;
 	return cut->after || length < cut->length;
@@ -54,7 +59,7 @@ key_is_below_cut(const char *key, int length, const KeyCut *cut)
 static inline int
 key_cut_compare(const KeyCut *a, const KeyCut *b)
 {
-	int order = memcmp(a->prefix, b->prefix, Min(a->length, b->length));
+	int order = key_bytes_compare(a->prefix, b->prefix, Min(a->length, b->length));
 
 	if (order != 0)
 		return order;

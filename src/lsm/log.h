@@ -20,8 +20,8 @@ log_has_room(const Manifest *manifest)
 extern uint64 log_segment_limit(void);
 
 /*
- * Appends a batch, whole or not at all. The caller holds the append lock, and has read "manifest" and
- * found room since taking it. True if a segment was sealed.
+ * Appends a batch, whole or not at all. The caller holds the append lock, and has read "manifest"
+ * and found room since taking it. True if a segment was sealed.
  */
 extern bool log_append(const Tree *tree, Manifest *manifest, const Entry *entries, int nentries);
 

@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
 #include "utils/rel.h"
 
+#include "base/arena.h"
 #include "format/block_builder.h"
 #include "format/bloom.h"
 #include "lsm/run_index.h"
@@ -96,8 +96,7 @@ run_writer_create(const Tree *tree, Output output, uint64 expected_length, uint6
 	initStringInfo(&writer->block_last);
 	block_builder_init(&writer->block, BLOCK_FOR_RUN, tree->layout, column_types_create(descriptor),
 					   descriptor->natts, BLOCK_ENTRIES);
-	writer->block_context =
-		AllocSetContextCreate(CurrentMemoryContext, "widecol run block", ALLOCSET_DEFAULT_SIZES);
+	writer->block_context = arena_create(CurrentMemoryContext, "widecol run block");
 	index_builder_init(&writer->index, append_bytes, writer);
 	bloom_begin(&writer->bloom, max_partitions);
 	return writer;

@@ -5,22 +5,17 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/memutils.h"
 
+#include "base/arena.h"
 #include "lsm/batch.h"
 #include "lsm/fetch.h"
 #include "lsm/sorted_log.h"
 #include "lsm/sorter.h"
 
-/* Enough for most batches, so that each does not go to malloc. */
-#define SCRATCH_KEEP_BYTES ((size_t) 512 * 1024)
-
 static void
 read_segment(Sorter *sorter, const Tree *tree, const Stream *log)
 {
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "widecol replay", SCRATCH_KEEP_BYTES,
-							  ALLOCSET_DEFAULT_INITSIZE, ALLOCSET_DEFAULT_MAXSIZE);
+	MemoryContext scratch = arena_create(CurrentMemoryContext, "widecol replay");
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 
 	for (uint64 end = 0; end < log->length; MemoryContextReset(scratch))

@@ -37,8 +37,12 @@ add_manifest(SpaceMap *map, const Manifest *manifest)
 	map->extents = repalloc(map->extents, (map->nextents + most) * sizeof(Extent));
 	add_extents(map, &(Extent){manifest->block, 1}, 1);
 	for (int i = 0; i < manifest->nsegments; i++)
-		add_extents(map, manifest->segments[i].stream.extents,
-					manifest->segments[i].stream.nextents);
+	{
+		const Stream *log = &manifest->segments[i].stream;
+
+		add_extents(map, log->extents, log->nextents);
+		map->log_pages += log->npages;
+	}
 	for (int i = 0; i < manifest->nruns; i++)
 		add_extents(map, manifest->runs[i].stream.extents, manifest->runs[i].stream.nextents);
 	add_extents(map, manifest->deletions.stream.extents, manifest->deletions.stream.nextents);
@@ -85,11 +89,17 @@ gap_after(const SpaceMap *map, int i)
 	return (Extent){first, end > first ? end - first : 0};
 }
 
-/* The lowest gaps come first, which keeps the end of the file free for VACUUM to give back. */
+/*
+ * The lowest gaps come first, which keeps the end of the file free for VACUUM to give back. But a
+ * flush leaves the logs as many free pages as they now have, so that the cost of new pages falls
+ * on a worker and not on a writer.
+ */
 static void
-take_gaps(Relation relation, Stream *stream, uint64 needed_pages, uint64 expected_pages)
+take_gaps(Relation relation, Output output, Stream *stream, uint64 needed_pages,
+		  uint64 expected_pages)
 {
 	SpaceMap map = space_map_read(relation);
+	BlockNumber for_logs = output == OUTPUT_FLUSH ? map.log_pages : 0;
 	uint64 goal = Max(needed_pages, expected_pages);
 
 	if (goal == needed_pages)
@@ -98,9 +108,12 @@ take_gaps(Relation relation, Stream *stream, uint64 needed_pages, uint64 expecte
 	for (int i = 0; i < map.nextents && stream->npages < needed_pages; i++)
 	{
 		Extent gap = gap_after(&map, i);
+		BlockNumber left = i + 1 < map.nextents ? Min(for_logs, gap.npages) : 0;
 		bool small = stream->nextents < SMALL_EXTENTS;
 		uint64 wanted = Max(goal - stream->npages, small ? 1 : stream->npages);
 
+		for_logs -= left;
+		gap = (Extent){gap.first + left, gap.npages - left};
 		if (gap.npages >= (small ? wanted / 16 + 1 : wanted))
 			stream_add_extent(stream, (Extent){gap.first, Min(gap.npages, wanted)});
 	}
@@ -124,7 +137,8 @@ space_reserve(const Tree *tree, Output output, Stream *stream, uint64 length,
 		return;
 
 	file_lock(tree->relation, file_metapage(tree->relation), LOCK_ALLOCATE);
-	take_gaps(tree->relation, stream, stream_pages_for(length), stream_pages_for(expected_length));
+	take_gaps(tree->relation, output, stream, stream_pages_for(length),
+			  stream_pages_for(expected_length));
 
 	edit_begin(tree->relation);
 	buffer = manifest_lock(tree, &manifest);

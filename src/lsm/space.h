@@ -13,7 +13,8 @@ typedef struct SpaceMap
 	int nextents;
 	Extent *extents;
 	BlockNumber used_pages; /* not counting runs being written */
-	BlockNumber end;        /* one past the last block in use */
+	BlockNumber log_pages;
+	BlockNumber end; /* one past the last block in use */
 } SpaceMap;
 
 extern SpaceMap space_map_read(Relation relation);

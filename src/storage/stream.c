@@ -9,6 +9,9 @@
 #include "storage/file.h"
 #include "storage/stream.h"
 
+/* For a stream that is longer than this, the file grows by so many pages at a time. */
+#define EXTENSION_PAGES 32
+
 BlockNumber
 stream_block_at(const Stream *stream, uint64 offset)
 {
@@ -53,12 +56,23 @@ stream_read(Relation relation, const Stream *stream, uint64 offset, size_t size,
 	return InvalidBlockNumber;
 }
 
+static uint64
+pages_wanted(const Stream *stream, uint64 length)
+{
+	uint64 pages = stream_pages_for(length);
+
+	return pages > EXTENSION_PAGES ? Min(TYPEALIGN64(EXTENSION_PAGES, pages), stream->npages)
+								   : pages;
+}
+
 static void
 extend_file_for(Relation relation, const Stream *stream, uint64 new_length)
 {
 	BlockNumber nblocks = 0;
 
-	for (uint64 page = stream_pages_for(stream->length); page < stream_pages_for(new_length);
+	if (stream_pages_for(new_length) == stream_pages_for(stream->length))
+		return;
+	for (uint64 page = stream_pages_for(stream->length); page < pages_wanted(stream, new_length);
 		 page++)
 		nblocks = Max(nblocks, stream_block_at(stream, page * STREAM_PAGE_BYTES) + 1);
 	if (nblocks > 0)

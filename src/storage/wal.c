@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "access/bufmask.h"
+#include "access/xlog.h"
 #include "access/xlog_internal.h"
 #include "access/xloginsert.h"
 #include "access/xlogutils.h"
@@ -21,6 +22,8 @@
 
 /* The one kind of record that is not an EditKind. Its data is the database's OID. */
 #define FORGET_DATABASE 0x70
+
+#define ANNOUNCED_BYTES ((uint64) 1024 * 1024)
 
 typedef struct PatchHeader
 {
@@ -46,6 +49,7 @@ static struct
 	PageEdit pages[MAX_EDIT_PAGES];
 } edit;
 
+static uint64 unannounced_bytes;
 static void (*database_forgetter)(Oid database);
 
 static void
@@ -160,6 +164,19 @@ log_edit(EditKind kind, TransactionId conflict_xid)
 	return XLogInsert(RM_WIDECOL_ID, kind);
 }
 
+/*
+ * The WAL writer sleeps until someone commits. A load would fill the WAL buffers long before, and
+ * then have to write them out itself, a page at a time.
+ */
+static void
+announce_if_due(void)
+{
+	if (unannounced_bytes < ANNOUNCED_BYTES)
+		return;
+	unannounced_bytes = 0;
+	XLogSetAsyncXactLSN(XactLastRecEnd);
+}
+
 void
 edit_commit(EditKind kind, TransactionId conflict_xid)
 {
@@ -180,12 +197,14 @@ edit_commit(EditKind kind, TransactionId conflict_xid)
 
 		for (int i = 0; i < edit.npages; i++)
 			PageSetLSN(BufferGetPage(edit.pages[i].buffer), lsn);
+		unannounced_bytes += lsn - ProcLastRecPtr;
 	}
 	END_CRIT_SECTION();
 
 	for (int i = 0; i < edit.npages; i++)
 		UnlockReleaseBuffer(edit.pages[i].buffer);
 	edit.npages = 0;
+	announce_if_due();
 }
 
 void

@@ -4,12 +4,8 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
+#include "base/arena.h"
 #include "table/scratch.h"
-
-/* Large enough that a batch of COPY takes no memory from malloc, and gives none back. */
-#define SCRATCH_KEEP_BYTES ((size_t) 512 * 1024)
 
 static MemoryContext scratch;
 
@@ -17,8 +13,7 @@ MemoryContext
 scratch_enter(void)
 {
 	if (scratch == NULL)
-		scratch = AllocSetContextCreate(TopMemoryContext, "widecol scratch", SCRATCH_KEEP_BYTES,
-										ALLOCSET_DEFAULT_INITSIZE, ALLOCSET_DEFAULT_MAXSIZE);
+		scratch = arena_create(TopMemoryContext, "widecol scratch");
 
 	/* An operation that failed left its memory here. */
 	MemoryContextReset(scratch);

@@ -6,6 +6,10 @@
  */
 #include "postgres.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "access/relation.h"
 #include "access/xact.h"
 #include "pgstat.h"
@@ -26,6 +30,9 @@
 #include "worker/schedule.h"
 
 #define POLL_MS 2
+
+/* Enough for the flush of a memtable of the default size. */
+#define KEPT_MEMORY_BYTES (16 * 1024 * 1024)
 
 PGDLLEXPORT void widecol_worker_main(Datum argument);
 
@@ -146,6 +153,16 @@ override_settings(void)
 	SetConfigOption("lock_timeout", "30s", PGC_SUSET, PGC_S_OVERRIDE);
 }
 
+/* Otherwise each flush faults in the memory that the last one gave back. */
+static void
+keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY_BYTES);
+	mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY_BYTES);
+#endif
+}
+
 void
 widecol_worker_main(Datum argument)
 {
@@ -158,6 +175,7 @@ widecol_worker_main(Datum argument)
 	if (!schedule_enter(DatumGetInt32(argument), &database))
 		return;
 	override_settings();
+	keep_freed_memory();
 	BackgroundWorkerInitializeConnectionByOid(database, InvalidOid, BGWORKER_BYPASS_ALLOWCONN);
 	schedule_connected();
 	pgstat_report_appname(MyBgworkerEntry->bgw_name);
