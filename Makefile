@@ -31,7 +31,10 @@ ISOLATION = $(sort $(basename $(notdir $(wildcard test/isolation/specs/*.spec)))
 ISOLATION_OPTS = --load-extension=widecol --inputdir=test/isolation
 
 PG_CPPFLAGS = -Isrc '-DPGDLLEXPORT=__attribute__((visibility("default")))'
-PG_CFLAGS = -O3 -fvisibility=hidden -MMD -MP
+# A short statement runs each function once, so its time goes to fetching code. Linking as one unit
+# packs that code together. Clang would need a special linker for it.
+WHOLE_PROGRAM = $(if $(findstring clang,$(shell $(CC) --version)),,-flto=auto -fno-plt)
+PG_CFLAGS = -O3 $(WHOLE_PROGRAM) -fvisibility=hidden -MMD -MP
 SHLIB_LINK = -llz4
 override with_llvm = no
 
