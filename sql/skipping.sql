@@ -63,4 +63,23 @@ SELECT widecol.flush('series');
 SELECT t FROM series WHERE k = 3 ORDER BY t DESC LIMIT 2;
 SELECT t FROM series WHERE k = 3 ORDER BY t LIMIT 2;
 
-DROP TABLE reinserted, undropped, retyped, series;
+-- A lookup by key stops at the newest run that has the row.
+CREATE TABLE edited (k int, t int, v int, PRIMARY KEY (k, t)) USING widecol WITH (token_ranges = 1);
+INSERT INTO edited SELECT 1, g, 0 FROM generate_series(1, 100) g;
+SELECT widecol.flush('edited');
+UPDATE edited SET v = 1 WHERE t IN (10, 20);
+SELECT widecol.flush('edited');
+SELECT pg_temp.reading_of('SELECT v FROM edited WHERE k = 1 AND t = 10');
+SELECT t, v FROM edited WHERE k = 1 AND t IN (10, 15, 20) ORDER BY t;
+
+-- Unless an older run may have another row with that key.
+CREATE TABLE repeated (k int, v int) USING widecol WITH (token_ranges = 1, partition_key = 'k');
+INSERT INTO repeated SELECT g % 50, g FROM generate_series(1, 150) g;
+SELECT widecol.flush('repeated');
+UPDATE repeated SET v = -v WHERE v IN (1, 52);
+SELECT v FROM repeated WHERE k = 1 LIMIT 5;
+SELECT widecol.flush('repeated');
+SELECT v FROM repeated WHERE k = 1 LIMIT 5;
+SELECT v FROM repeated WHERE k = 2 LIMIT 5;
+
+DROP TABLE reinserted, undropped, retyped, series, edited, repeated;

@@ -112,6 +112,10 @@ check_run_entry(Check *check, const Run *run, EntryBlock *block, int row, String
 				(!TransactionIdPrecedes(entry.xid, run->oldest_xid) &&
 				 !TransactionIdFollows(entry.xid, run->newest_xid)),
 			"An entry's transaction lies outside those that its run records.");
+	require(check,
+			!(run->has_no_locks && entry.kind == ENTRY_LOCK) &&
+				!(run->has_no_tiebreakers && position_tiebreaker(entry.position) > 0),
+			"A run holds a kind of entry that its manifest denies.");
 
 	if (row == 0 || previous == NULL ||
 		position_partition_hash(previous) != position_partition_hash(entry.position))

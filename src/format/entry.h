@@ -176,9 +176,12 @@ slice_partition_hash(const KeySlice *slice)
 static inline KeySlice
 position_slice(const Position *position, int length)
 {
+	int key_length = position_key_length(position);
+
 	return (KeySlice){.low = {position->data, length, false},
 					  .high = {position->data, length, true},
-					  .partition_length = position->partition_length};
+					  .partition_length = position->partition_length,
+					  .key_length = length >= key_length ? key_length : 0};
 }
 
 /* Both numbers are big-endian. The token before them makes a load of a whole word safe. */

@@ -26,6 +26,7 @@ typedef struct KeySlice
 
 	/* If not 0, both prefixes begin with one whole partition key, token included, this long. */
 	int partition_length;
+	int key_length; /* likewise for one whole key */
 } KeySlice;
 
 #define WHOLE_RING ((KeySlice){.low = {"", 0, false}, .high = {"", 0, true}})

@@ -30,7 +30,9 @@ typedef struct Run
 {
 	Stream stream;
 	PieceRef index_root;
-	uint32 index_height;
+	uint16 index_height;
+	bool has_no_locks;
+	bool has_no_tiebreakers; /* above 0, so each key has one chain at most */
 	uint32 bloom_blocks;
 	uint64 bloom_offset;
 	ClusteringBounds bounds;

@@ -73,6 +73,16 @@ key_cut_save(StringInfo buffer, KeyCut cut)
 	return cut;
 }
 
+KeySlice
+key_slice_save(StringInfo low, StringInfo high, const KeySlice *slice)
+{
+	KeySlice saved = *slice;
+
+	saved.low = key_cut_save(low, slice->low);
+	saved.high = key_cut_save(high, slice->high);
+	return saved;
+}
+
 static Position *
 position_of(Source *source)
 {
@@ -362,9 +372,7 @@ set_query(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward)
 {
 	SourceQuery *query = &merge->query;
 
-	query->slice.low = key_cut_save(&merge->low, slice->low);
-	query->slice.high = key_cut_save(&merge->high, slice->high);
-	query->slice.partition_length = slice->partition_length;
+	query->slice = key_slice_save(&merge->low, &merge->high, slice);
 	query->backward = backward;
 	if (query->tree.file_id != tree->file_id)
 	{
@@ -537,6 +545,43 @@ nearest_waiting_run(Merge *merge, KeyCut *cut)
 	return nearest;
 }
 
+/*
+ * The same for one key, read forward. Its first chain comes from the newest source to the oldest,
+ * except for locks, which precede every version.
+ */
+static WaitingRun *
+newest_waiting_run(Merge *merge, KeyCut *cut)
+{
+	static const char first_tiebreaker[TIEBREAKER_BYTES];
+	const KeySlice *slice = &merge->query.slice;
+	StringInfo bound = &merge->waiting_bound;
+	WaitingRun *newest = merge->waiting;
+	bool may_hold_locks = false;
+
+	for (WaitingRun *other = newest; other < merge->waiting + merge->nwaiting; other++)
+	{
+		may_hold_locks |= !other->run.has_no_locks;
+		if (other->age < newest->age)
+			newest = other;
+	}
+
+	resetStringInfo(bound);
+	appendBinaryStringInfo(bound, slice->low.prefix, slice->key_length);
+	appendBinaryStringInfo(bound, first_tiebreaker, TIEBREAKER_BYTES);
+	*cut = (KeyCut){bound->data, bound->len, !may_hold_locks};
+	return newest;
+}
+
+void
+merge_forgo_chain(Merge *merge)
+{
+	if (merge->query.slice.key_length == 0)
+		return;
+	for (int i = merge->nwaiting - 1; i >= 0; i--)
+		if (merge->waiting[i].run.has_no_tiebreakers)
+			merge->waiting[i] = merge->waiting[--merge->nwaiting];
+}
+
 static void
 end_wait(Merge *merge, WaitingRun *waiting)
 {
@@ -560,7 +605,10 @@ choose_source(Merge *merge, KeyCut *end)
 		*end = *end_of_slice(merge);
 		if (merge->nwaiting == 0)
 			return best;
-		run = nearest_waiting_run(merge, &bound);
+		if (merge->query.slice.key_length > 0 && !merge->query.backward)
+			run = newest_waiting_run(merge, &bound);
+		else
+			run = nearest_waiting_run(merge, &bound);
 		if (best != NULL && precedes(merge, best->block, best->row, &bound))
 		{
 			if (key_cut_compare(&bound, end) * step_of(merge) < 0)

@@ -103,6 +103,9 @@ extern void merge_seek_runs(Merge *merge, const Tree *tree, const KeySlice *slic
 /* Goes on from past all the positions that begin with "length" bytes of the current one. */
 extern void merge_skip_prefix(Merge *merge, int length);
 
+/* Lets a forward merge leave out the rest of the current chain, where that spares it a run. */
+extern void merge_forgo_chain(Merge *merge);
+
 extern bool merge_next_span(Merge *merge);
 
 static inline bool
@@ -197,7 +200,8 @@ merge_deletion(Merge *merge, WriterState *state)
 			   : deletions_find(&merge->deletions, merge_position(merge), state);
 }
 
-/* Copies a cut's prefix into a buffer. */
+/* These copy the prefixes into buffers. */
 extern KeyCut key_cut_save(StringInfo buffer, KeyCut cut);
+extern KeySlice key_slice_save(StringInfo low, StringInfo high, const KeySlice *slice);
 
 #endif

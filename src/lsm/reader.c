@@ -124,6 +124,8 @@ next_forward(Reader *reader)
 		if (!reader->chain_decided && sees_current(reader))
 		{
 			reader->chain_decided = true;
+			if (merge->nwaiting > 0)
+				merge_forgo_chain(merge);
 			if (accept_current(reader))
 				return true;
 			continue;

@@ -91,6 +91,7 @@ run_writer_create(const Tree *tree, Output output, uint64 expected_length, uint6
 	writer->block_value_bytes =
 		tree->relation->rd_index ? INDEX_BLOCK_VALUE_BYTES : BLOCK_VALUE_BYTES;
 	writer->run.bounds = EMPTY_CLUSTERING_BOUNDS;
+	writer->run.has_no_locks = writer->run.has_no_tiebreakers = true;
 	initStringInfo(&writer->unwritten);
 	initStringInfo(&writer->block_bound);
 	initStringInfo(&writer->block_last);
@@ -176,6 +177,8 @@ run_writer_add(RunWriter *writer, const Entry *entry, bool continues)
 	MemoryContextSwitchTo(caller);
 
 	clustering_bounds_add(&writer->run.bounds, entry->position);
+	writer->run.has_no_locks &= entry->kind != ENTRY_LOCK;
+	writer->run.has_no_tiebreakers &= position_tiebreaker(entry->position) == 0;
 	if (starts_partition)
 		bloom_add(&writer->bloom, hash);
 	writer->last_hash = hash;

@@ -403,6 +403,10 @@ slices_step(Slices *slices, bool backward, KeySlice *slice)
 		slice->low = (KeyCut){slices->prefix.data, slices->prefix.len, false};
 		slice->high = (KeyCut){slices->prefix.data, slices->prefix.len, true};
 		slice->partition_length = slices->starts[layout_partition_columns(slices->layout)];
+		slice->key_length =
+			slices->layout->npartition > 0 && slices->nwheels == slices->layout->ncolumns
+				? slices->prefix.len
+				: 0;
 
 		if (slices->bounds != NIL)
 			apply_bounds(slices, slice);

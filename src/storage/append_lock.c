@@ -30,6 +30,7 @@ typedef struct AppendLock
 {
 	pg_atomic_flag taken;
 	ConditionVariable released;
+	uint64 space[APPEND_LOCK_SPACE_BYTES / sizeof(uint64)];
 } AppendLock;
 
 typedef union PaddedAppendLock
@@ -55,6 +56,7 @@ locks_attach(void)
 	locks = ShmemInitStruct("widecol append locks", locks_size(), &found);
 	for (int i = 0; i < LOCKS && !found; i++)
 	{
+		memset(&locks[i], 0, sizeof(PaddedAppendLock));
 		pg_atomic_init_flag(&locks[i].lock.taken);
 		ConditionVariableInit(&locks[i].lock.released);
 	}
@@ -105,6 +107,12 @@ append_lock_release(void)
 	held = NULL;
 	pg_atomic_clear_flag(&lock->taken);
 	ConditionVariableSignal(&lock->released);
+}
+
+void *
+append_lock_space(void)
+{
+	return held->space;
 }
 
 static void

@@ -13,6 +13,8 @@
 
 #include "base/shmem.h"
 
+#define APPEND_LOCK_SPACE_BYTES 112
+
 extern const SharedArea append_lock_area;
 
 extern void append_lock_init(void);
@@ -20,5 +22,8 @@ extern void append_lock_init(void);
 /* An error releases it. */
 extern void append_lock_acquire(Relation relation, BlockNumber manifest_block);
 extern void append_lock_release(void);
+
+/* Aligned bytes, zero at first, that belong to the lock being held. */
+extern void *append_lock_space(void);
 
 #endif

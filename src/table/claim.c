@@ -14,6 +14,7 @@
 #include "base/compat.h"
 #include "storage/file.h"
 #include "table/claim.h"
+#include "table/lock_slot.h"
 #include "table/probe.h"
 #include "table/row.h"
 
@@ -58,14 +59,13 @@ change_at(Merge *merge, WriterState state)
 }
 
 static void
-note_lock(History *history, Merge *merge, WriterState state)
+note_lock(History *history, RowLock lock)
 {
-	int mode = (int) (position_generation(merge_position(merge)) % LOCK_MODES);
-
-	if (state == WRITER_IS_US)
-		history->strongest_held = Max(history->strongest_held, mode);
-	else if (state == WRITER_RUNNING)
-		history->holders[mode] = merge_xid(merge);
+	history->involves_us |= lock.state == WRITER_IS_US;
+	if (lock.state == WRITER_IS_US)
+		history->strongest_held = Max(history->strongest_held, (int) lock.mode);
+	else if (lock.state == WRITER_RUNNING)
+		history->holders[lock.mode] = lock.xid;
 }
 
 /* A range tombstone comes after all the entries that it covers. */
@@ -112,7 +112,9 @@ read_history(WideTable *table, const Position *version, const Manifest *current)
 		history.involves_us |= state == WRITER_IS_US;
 		if (merge_kind(merge) == ENTRY_LOCK)
 		{
-			note_lock(&history, merge, state);
+			uint64 mode = position_generation(merge_position(merge)) % LOCK_MODES;
+
+			note_lock(&history, (RowLock){merge_xid(merge), state, (LockTupleMode) mode});
 			continue;
 		}
 
@@ -215,11 +217,15 @@ static TM_Result
 try_claim(WideTable *table, const ClaimRequest *request, Claim *claim, TransactionId *blocker,
 		  bool *involves_us)
 {
+	KeySlice chain = position_slice(request->version, position_chain_length(request->version));
 	TM_Result result = TM_Invisible;
 	History history;
+	RowLock lock;
 
 	append_begin(&claim->append, table, request->version->data, request->version->length);
 	history = read_history(table, request->version, &claim->append.manifest);
+	if (lock_slot_find(&claim->append.tree, &chain, &lock))
+		note_lock(&history, lock);
 	if (history.version.exists && read_key(table, &claim->key))
 	{
 		if (request->replacement &&

@@ -11,6 +11,7 @@
 #include "table/claim.h"
 #include "table/handle.h"
 #include "table/insert.h"
+#include "table/lock_slot.h"
 #include "table/modify.h"
 #include "table/probe.h"
 #include "table/row.h"
@@ -62,7 +63,8 @@ finish_with_lock(Claim *claim)
 {
 	Entry lock = claim->key;
 
-	if (claim->strongest_held >= (int) claim->mode)
+	if (claim->strongest_held >= (int) claim->mode ||
+		lock_slot_take(&claim->append.tree, lock.position, claim->mode))
 	{
 		append_cancel();
 		return;
@@ -92,6 +94,7 @@ modify_delete(Relation relation, ItemPointer handle, CommandId cid, Snapshot sna
 	if (result == TM_Ok)
 	{
 		claim.key.kind = changing_partition ? ENTRY_MOVE : ENTRY_DELETE;
+		lock_slot_supersede(&claim.append.tree, claim.key.position);
 		append_finish(&claim.append, &claim.key, 1);
 		pgstat_count_heap_delete(relation);
 	}
@@ -120,6 +123,7 @@ update_in_chain(Claim *claim, Entry *row)
 
 	row->position = claim->key.position;
 	row->kind = exclusive ? ENTRY_EXCLUSIVE_UPDATE : ENTRY_UPDATE;
+	lock_slot_supersede(&claim->append.tree, row->position);
 	append_finish(&claim->append, row, 1);
 }
 

@@ -191,9 +191,7 @@ row_scan_count(RowScan *scan, bool keyed)
 void
 row_scan_seek(RowScan *scan, const KeySlice *slice, bool backward)
 {
-	scan->slice.low = key_cut_save(&scan->low, slice->low);
-	scan->slice.high = key_cut_save(&scan->high, slice->high);
-	scan->slice.partition_length = slice->partition_length;
+	scan->slice = key_slice_save(&scan->low, &scan->high, slice);
 	scan->backward = backward;
 	ask_to_tidy_if_needed(scan);
 	start_reading(scan, &scan->slice);

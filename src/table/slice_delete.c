@@ -16,6 +16,7 @@
 #include "lsm/sweep.h"
 #include "mvcc/predicate.h"
 #include "table/append.h"
+#include "table/lock_slot.h"
 #include "table/probe.h"
 #include "table/row.h"
 #include "table/scratch.h"
@@ -76,7 +77,10 @@ survey_slice(Survey *survey, const Tree *tree, const KeySlice *slice)
 {
 	const DeletionList *earlier = &survey->reader->merge->deletions;
 	Sweep *sweep = survey->sweep;
+	RowLock lock;
 
+	if (lock_slot_find(tree, slice, &lock) && lock.state == WRITER_RUNNING)
+		return false;
 	sweep_seek(sweep, tree, slice);
 	survey->generation = deletion_list_generation(earlier, slice) + 1;
 	for (int i = 0; i < earlier->count; i++)

@@ -1,4 +1,6 @@
-"""Many clients that write the same rows lose no change."""
+"""Many clients that write the same rows lose no change, and leave no lock behind."""
+
+import contextlib
 
 import psycopg2.errors
 import pytest
@@ -72,3 +74,21 @@ def test_upserts_race_with_deletes(db, kind):
         "SELECT count(*), count(DISTINCT name), coalesce(sum(n), 0) FROM tally")[0]
     assert (rows, total) == (names, sum(balances))
     assert_sound(db, "tally")
+
+
+@pytest.mark.parametrize("savepoint", [False, True], ids=["transaction", "savepoint"])
+def test_a_cancelled_writer_frees_its_range(db, savepoint):
+    """A DELETE holds its range while it counts the rows, so most of these cancels find it there."""
+    rows = 300_000
+    db.execute("CREATE TABLE t (p int, c int, PRIMARY KEY (p, c)) USING widecol")
+    db.execute("INSERT INTO t SELECT 1, generate_series(1, %s)", rows)
+    with db.another() as deleter:
+        db.execute("SET statement_timeout = '60s'")
+        for milliseconds in range(1, 6):
+            deleter.execute("BEGIN; SAVEPOINT s" if savepoint else "BEGIN")
+            with contextlib.suppress(psycopg2.errors.QueryCanceled):
+                deleter.execute(f"""SET LOCAL statement_timeout = {milliseconds};
+                                    DELETE FROM t WHERE p = 1; RESET statement_timeout""")
+            db.execute("INSERT INTO t VALUES (1, %s)", -milliseconds)
+            deleter.execute("ROLLBACK")
+    assert db.value("SELECT count(*) FROM t") == rows + 5

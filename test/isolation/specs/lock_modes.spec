@@ -64,3 +64,13 @@ permutation share1 begin2 share2 commit1 probe commit2 probe
 permutation key_share1 update2 probe compact probe commit1 probe
 permutation share1 flush probe compact probe vacuum probe commit1 probe
 permutation compact for_update1 probe flush probe compact probe commit1 probe
+# The first lock in a range is kept in memory, and those beside it in the log.
+permutation lock_neighbour1 key_share1 probe share1 probe no_key_update1 probe for_update1 probe commit1 probe
+permutation lock_neighbour1 key_share1 savepoint1 for_update1 probe undo1 probe commit1
+permutation lock_neighbour1 share1 flush probe compact probe vacuum probe commit1 probe
+permutation compact lock_neighbour1 key_share1 flush update2 flush update2 probe commit1 probe
+# A change that is rolled back leaves the lock that came before it.
+permutation for_update1 savepoint1 update1 undo1 probe commit1
+permutation share1 savepoint1 delete1 undo1 probe commit1
+permutation savepoint1 for_update1 update1 undo1 probe commit1
+permutation key_share1 update1 probe commit1

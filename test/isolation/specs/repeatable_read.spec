@@ -20,6 +20,7 @@ step reinsert_old { INSERT INTO t VALUES (1, 1, 0); }
 step skip_old { INSERT INTO t VALUES (1, 3, 0) ON CONFLICT DO NOTHING; }
 step upsert_old { INSERT INTO t VALUES (1, 1, 0) ON CONFLICT (p, c) DO UPDATE SET v = 0; }
 step read_versions_old { SELECT * FROM t WHERE p = 1 ORDER BY c, v; }
+step read_key_old { SELECT * FROM t WHERE p = 1 AND c = 1 ORDER BY v; }
 step end_old { COMMIT; }
 
 session new
@@ -32,6 +33,7 @@ step lock { SELECT v FROM t WHERE p = 1 AND c = 1 FOR UPDATE; }
 step commit { COMMIT; }
 step rollback { ROLLBACK; }
 step compact { DO $$ BEGIN PERFORM widecol.compact('t'); END $$; }
+step flush { DO $$ BEGIN PERFORM widecol.flush('t'); END $$; }
 step vacuum { VACUUM (FREEZE) t; }
 step show { SELECT * FROM t ORDER BY p, c; }
 
@@ -50,3 +52,4 @@ permutation update upsert_old end_old
 permutation insert delete_partition_old end_old compact show
 # The snapshot still has the deleted row, so it sees the key twice.
 permutation delete reinsert_old read_versions_old end_old show
+permutation flush delete flush reinsert_old read_key_old flush read_key_old end_old

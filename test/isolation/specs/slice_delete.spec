@@ -11,6 +11,7 @@ teardown { DROP TABLE t; }
 session deleter
 setup { BEGIN; }
 step delete { DELETE FROM t WHERE p = 1; }
+step delete_rest { DELETE FROM t WHERE p = 1 AND c > 2; }
 step commit1 { COMMIT; }
 step rollback1 { ROLLBACK; }
 
@@ -23,6 +24,7 @@ step upsert { INSERT INTO t VALUES (1, 50, 1000) ON CONFLICT (p, c) DO UPDATE SE
 step update { UPDATE t SET v = 1000 WHERE p = 1 AND c = 50; }
 step move { UPDATE t SET p = 3 WHERE p = 1 AND c = 50; }
 step share { SELECT c FROM t WHERE p = 1 AND c = 50 FOR KEY SHARE; }
+step share_first { SELECT c FROM t WHERE p = 1 AND c = 2 FOR KEY SHARE; }
 step delete_part { DELETE FROM t WHERE p = 1 AND c > 100; }
 step count { SELECT count(*) FROM t; }
 step commit2 { COMMIT; }
@@ -42,5 +44,7 @@ permutation delete share commit1 commit2 show
 permutation delete delete_part rollback1 commit2 show
 permutation delete_part delete commit2 commit1 show
 permutation share delete commit2 commit1 show
+permutation share_first delete_rest commit2 commit1 show
+permutation share_first share delete_rest commit2 commit1 show
 permutation move delete commit2 commit1 show
 permutation repeatable delete commit1 compact count update commit2 show
