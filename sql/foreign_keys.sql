@@ -55,4 +55,14 @@ INSERT INTO follower VALUES (1);
 UPDATE split SET k = 11;
 TABLE follower;
 
+-- A row can take the very place of one that was rolled back. It is the new one that is checked.
+CREATE TABLE retried (k int PRIMARY KEY, node int REFERENCES tree) USING widecol;
+BEGIN;
+SAVEPOINT first;
+INSERT INTO retried VALUES (1, 4);
+ROLLBACK TO first;
+SELECT widecol.flush('retried');
+INSERT INTO retried VALUES (1, 99);
+ROLLBACK;
+
 \i sql/include/cleanup.sql

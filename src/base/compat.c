@@ -76,7 +76,7 @@ compat_dead_tuples(const PgStat_StatTabEntry *statistics)
 /* Up to this many pages are written as zeros, as later versions do. */
 #define MOST_PAGES_WRITTEN 8
 
-/* Adds pages to a segment that exists, up to its end at most. Returns how many. */
+/* Adds pages to a segment that exists, up to its end at most. Returns how many, perhaps none. */
 static int
 allocate_pages(Relation relation, BlockNumber first, int count)
 {
@@ -91,6 +91,8 @@ allocate_pages(Relation relation, BlockNumber first, int count)
 		do
 			errno = posix_fallocate(file, start * BLCKSZ, (off_t) count * BLCKSZ);
 		while (errno == EINTR);
+	if (file >= 0 && (errno == EINVAL || errno == EOPNOTSUPP))
+		errno = count = 0;
 	if (errno != 0 || CloseTransientFile(file) != 0)
 		ereport(ERROR, (errcode_for_file_access(), errmsg("could not extend file \"%s\": %m", path),
 						errhint("Check free disk space.")));

@@ -675,10 +675,18 @@ merge_at_last(Merge *merge)
 }
 
 bool
-merge_resume_at(Merge *merge, const Tree *tree, const Position *position)
+merge_resume_at(Merge *merge, const Tree *tree, const Position *position, const Manifest *current)
 {
+	Manifest manifest;
+
 	if (merge->current == NULL || merge->query.tree.file_id != tree->file_id ||
 		position_compare(merge_position(merge), position) != 0)
+		return false;
+
+	/* Once a rewrite has dropped an entry, another can take its position. */
+	if (current == NULL)
+		manifest_read(tree->relation, tree->manifest_block, &manifest);
+	if (manifest_state(current ? current : &manifest).rewrites != merge->sought.rewrites)
 		return false;
 
 	/* The relation may have been closed and opened again. */

@@ -138,8 +138,9 @@ extern void merge_reopen(Merge *merge);
 /* Is the current entry known to be the last of the slice? */
 extern bool merge_at_last(Merge *merge);
 
-/* True if the merge is at this entry already, and so needs no seek to read it. */
-extern bool merge_resume_at(Merge *merge, const Tree *tree, const Position *position);
+/* True if the merge is at this entry already. "current" is the tree's manifest, or NULL. */
+extern bool merge_resume_at(Merge *merge, const Tree *tree, const Position *position,
+							const Manifest *current);
 
 /* Is the current entry known to be the first of its chain, in the tree that this manifest lists? */
 extern bool merge_heads_chain(Merge *merge, const Manifest *manifest);

@@ -89,7 +89,7 @@ note_deletion(History *history, Merge *merge)
 static Merge *
 enter_chain(WideTable *table, const Position *version, const Manifest *current)
 {
-	Merge *merge = current ? probe_resume_at(table, version) : NULL;
+	Merge *merge = current ? probe_resume_at(table, version, current) : NULL;
 
 	if (merge != NULL && merge_heads_chain(merge, current))
 		return merge;

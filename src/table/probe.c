@@ -77,19 +77,19 @@ probe_seek(WideTable *table, const Position *position, int length, bool backward
 }
 
 Merge *
-probe_resume_at(WideTable *table, const Position *position)
+probe_resume_at(WideTable *table, const Position *position, const Manifest *current)
 {
 	Merge *merge = probe_get(table)->reader.merge;
 	Tree tree = wide_table_tree_of(table, position);
 
-	return merge_resume_at(merge, &tree, position) ? merge : NULL;
+	return merge_resume_at(merge, &tree, position, current) ? merge : NULL;
 }
 
 /* NULL if the entry is gone. */
 static Merge *
 find_entry(WideTable *table, const Position *position)
 {
-	Merge *merge = probe_resume_at(table, position);
+	Merge *merge = probe_resume_at(table, position, NULL);
 
 	if (merge != NULL)
 		return merge;

@@ -23,8 +23,8 @@ extern Probe *probe_get(WideTable *table);
 /* Seeks the entries whose positions share the first "length" bytes with this one. */
 extern Merge *probe_seek(WideTable *table, const Position *position, int length, bool backward);
 
-/* The probe's merge if it is at this entry, as it often is after a lookup or a scan. Else NULL. */
-extern Merge *probe_resume_at(WideTable *table, const Position *position);
+/* As merge_resume_at, which often holds after a lookup or a scan. NULL if it does not. */
+extern Merge *probe_resume_at(WideTable *table, const Position *position, const Manifest *current);
 
 /* The first version among them that a snapshot sees, or NULL. */
 extern const Position *probe_find_visible(WideTable *table, const Position *position, int length,

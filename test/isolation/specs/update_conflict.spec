@@ -13,6 +13,14 @@ setup { BEGIN; }
 step update1 { UPDATE t SET v = v + 1 WHERE p = 1 AND c = 1; }
 step delete1 { DELETE FROM t WHERE p = 1 AND c = 1; }
 step reinsert1 { INSERT INTO t VALUES (1, 1, 77); }
+step try_and_undo1
+{
+	SAVEPOINT s;
+	UPDATE t SET v = 99 WHERE p = 1 AND c = 1;
+	SELECT v FROM t WHERE p = 1 AND c = 1 FOR UPDATE;
+	ROLLBACK TO s;
+}
+step touch_all1 { UPDATE t SET c = c WHERE v = 20 AND c + 0 = 1; }
 step commit1 { COMMIT; }
 step rollback1 { ROLLBACK; }
 
@@ -43,3 +51,5 @@ permutation delete1 delete2 commit1 show
 # A new row with the same key is another row: the waiter must leave it alone.
 permutation delete1 reinsert1 update2 commit1 show
 permutation delete1 reinsert1 update2 compact commit1 show
+# The second's version takes the place of the one that was rolled back.
+permutation try_and_undo1 compact update2 touch_all1 commit1 show
