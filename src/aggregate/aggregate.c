@@ -32,6 +32,7 @@ typedef struct Grouping
 	const GroupPathExtraData *extra;
 	PathTarget *partial; /* what our node returns */
 	double ngroups;
+	int nby_row; /* aggregates that have no kernel */
 } Grouping;
 
 static create_upper_paths_hook_type previous_upper_paths_hook;
@@ -98,7 +99,8 @@ static Path *
 make_partial_path(const Grouping *grouping, Path *scan)
 {
 	CustomPath *custom = makeNode(CustomPath);
-	double steps = list_length(grouping->partial->exprs) * scan->rows;
+	int nbatched = list_length(grouping->partial->exprs) - grouping->nby_row;
+	double steps = (nbatched * BATCH_COST_SHARE + grouping->nby_row) * scan->rows;
 	Path *path = &custom->path;
 
 	custom->methods = &path_methods;
@@ -109,7 +111,7 @@ make_partial_path(const Grouping *grouping, Path *scan)
 	path->parallel_aware = false;
 	path->parallel_safe &= grouping->rel->consider_parallel;
 	path->rows = Min(grouping->ngroups, scan->rows);
-	path->startup_cost = scan->total_cost + steps * cpu_operator_cost * BATCH_COST_SHARE;
+	path->startup_cost = scan->total_cost + steps * cpu_operator_cost;
 	path->total_cost = path->startup_cost + path->rows * cpu_tuple_cost;
 	return path;
 }
@@ -133,17 +135,32 @@ add_final_path(const Grouping *grouping, Path *path)
 								(List *) grouping->extra->havingQual, &costs, grouping->ngroups));
 }
 
+static int
+count_without_kernel(List *outputs)
+{
+	int count = 0;
+	ListCell *cell;
+
+	foreach(cell, outputs)
+		count +=
+			IsA(lfirst(cell), Aggref) && kernel_for(((Aggref *) lfirst(cell))->aggfnoid) == NULL;
+	return count;
+}
+
 static void
 add_batch_paths(Grouping *grouping, const ScanSubject *subject)
 {
 	PlannerInfo *root = grouping->root;
 	PathTarget *inputs = create_empty_pathtarget();
+	bool by_row;
 	Path *scan;
 
+	grouping->nby_row = count_without_kernel(grouping->partial->exprs);
+	by_row = grouping->nby_row > 0;
 	inputs->exprs = aggregate_inputs(grouping->partial->exprs);
 	if (!batch_expr_is_possible((Node *) inputs->exprs))
 		return;
-	scan = paths_make_batch_source(subject, set_pathtarget_cost_width(root, inputs), false);
+	scan = paths_make_batch_source(subject, set_pathtarget_cost_width(root, inputs), false, by_row);
 	if (scan == NULL)
 		return;
 	grouping->ngroups = estimate_num_groups(
@@ -151,7 +168,8 @@ add_batch_paths(Grouping *grouping, const ScanSubject *subject)
 		scan->rows, NULL, NULL);
 	add_final_path(grouping, make_partial_path(grouping, scan));
 
-	scan = grouping->rel->consider_parallel ? paths_make_batch_source(subject, inputs, true) : NULL;
+	scan = grouping->rel->consider_parallel ? paths_make_batch_source(subject, inputs, true, by_row)
+											: NULL;
 	if (scan != NULL)
 	{
 		Path *partial = make_partial_path(grouping, scan);

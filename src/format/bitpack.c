@@ -118,24 +118,28 @@ unpack_groups(const char *packed, uint64 *values, int ngroups, uint64 base, int 
 	}
 }
 
+/* "size" bytes are readable, which may be more than are packed. */
 static void
 unpack(const char *packed, int size, uint64 *values, int count, uint64 base, int width)
 {
 	int ngroups = count / GROUP_VALUES;
-	int done_bytes;
-	int done_values;
 
 	/* What is left needs less than a group and a word. Loads from a padded copy stay in bounds. */
-	char tail[(GROUP_VALUES + 2) * sizeof(uint64)] = {0};
+	char tail[(GROUP_VALUES + 2) * sizeof(uint64)];
 
 	while (ngroups > 0 && ngroups * width + (int) sizeof(uint64) > size)
 		ngroups--;
-	done_bytes = ngroups * width;
-	done_values = ngroups * GROUP_VALUES;
-	memcpy(tail, packed + done_bytes, Min(size - done_bytes, (int) sizeof(tail)));
-	unpack_groups(packed, values, ngroups, base, width);
-	for (int i = done_values; i < count; i++)
-		values[i] = base + unpack_one(tail, i - done_values, width);
+	if (ngroups > 0)
+		unpack_groups(packed, values, ngroups, base, width);
+	packed += ngroups * width;
+	size -= ngroups * width;
+	values += ngroups * GROUP_VALUES;
+	count -= ngroups * GROUP_VALUES;
+
+	if (count * width / 8 + (int) sizeof(uint64) > size)
+		packed = memcpy(memset(tail, 0, sizeof(tail)), packed, Min(size, (int) sizeof(tail)));
+	for (int i = 0; i < count; i++)
+		values[i] = base + unpack_one(packed, i, width);
 }
 
 static void
@@ -181,6 +185,6 @@ bitpack_decode(ChunkReader *reader, uint64 *values, Excerpt wanted)
 	if (width == 0)
 		fill_words(values, excerpt_length(wanted), base);
 	else
-		unpack_excerpt(packed, size, values, wanted, base, width);
+		unpack_excerpt(packed, (int) (reader->end - packed), values, wanted, base, width);
 	return width;
 }

@@ -9,6 +9,8 @@
 #include "storage/damage.h"
 #include "storage/file.h"
 
+#define REMEMBERED_MANIFESTS 8
+
 StaticAssertDecl(sizeof(LogSegment) == 240, "LogSegment is stored");
 StaticAssertDecl(sizeof(Run) == 320, "Run is stored");
 StaticAssertDecl(offsetof(Manifest, runs) == 1656, "Manifest is stored");
@@ -46,14 +48,15 @@ log_part_is_intact(const Manifest *manifest)
 		   manifest->log_checksum == log_checksum(manifest);
 }
 
-/* A statement reads one manifest several times, and comparing is quicker than a checksum. */
+/* The same few manifests are read again and again, and comparing is quicker than a checksum. */
 static bool
 runs_part_is_intact(const Manifest *manifest)
 {
-	static Manifest last_intact = {.nruns = -1};
+	static Manifest last_intact[REMEMBERED_MANIFESTS];
 	size_t size = manifest_size(manifest) - offsetof(Manifest, runs_checksum);
 	const char *part = (const char *) manifest + offsetof(Manifest, runs_checksum);
-	char *known = (char *) &last_intact + offsetof(Manifest, runs_checksum);
+	char *known = (char *) &last_intact[manifest->block % REMEMBERED_MANIFESTS] +
+				  offsetof(Manifest, runs_checksum);
 
 	if (memcmp(known, part, size) == 0)
 		return true;

@@ -245,7 +245,7 @@ cost_wide_scan(Path *path, const ScanSubject *subject, const Pruning *pruning,
 	if (choices->quota != NIL)
 		run_cost = apply_quota(path, subject, pruning, choices->quota, rows, run_cost);
 	path->rows = clamp_row_est(path->rows / count_participants(path));
-	if (choices->batched && path->parallel_aware)
+	if (choices->batched && !choices->by_row && path->parallel_aware)
 		path->startup_cost += FURTHER_SETUP_COSTS * parallel_setup_cost;
 	path->total_cost = path->startup_cost + run_cost / count_participants(path);
 	if (is_disabled(subject, pruning))

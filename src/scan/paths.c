@@ -162,10 +162,10 @@ add_plain_paths(const ScanSubject *subject, PathChoices choices)
 }
 
 Path *
-paths_make_batch_source(const ScanSubject *subject, PathTarget *target, bool parallel)
+paths_make_batch_source(const ScanSubject *subject, PathTarget *target, bool parallel, bool by_row)
 {
 	Pruning pruning = prune_with(subject, NULL);
-	PathChoices choices = {.batched = true};
+	PathChoices choices = {.batched = true, .by_row = by_row};
 	int nworkers = parallel ? count_workers(subject, &pruning) : 0;
 
 	pull_varattnos((Node *) target->exprs, subject->rel->relid, &choices.returned);

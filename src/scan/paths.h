@@ -11,6 +11,7 @@
 extern void paths_replace(const ScanSubject *subject, const RangeTblEntry *rte);
 
 /* A path for a node that takes batches of "target" (scan/batches.h). NULL if there can be none. */
-extern Path *paths_make_batch_source(const ScanSubject *subject, PathTarget *target, bool parallel);
+extern Path *paths_make_batch_source(const ScanSubject *subject, PathTarget *target, bool parallel,
+									 bool by_row);
 
 #endif

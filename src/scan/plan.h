@@ -17,6 +17,7 @@ typedef struct PathChoices
 {
 	bool backward;
 	bool batched; /* rows are read and filtered in batches, and so come in no order */
+	bool by_row;  /* but the node above still calls a function for each */
 	List *quota;  /* as in Quota */
 	HandleUse handles;
 	Bitmapset *returned; /* attributes, offset as pull_varattnos does */
