@@ -25,6 +25,9 @@
 #include "scan/costs.h"
 #include "scan/paths.h"
 
+/* Without a kernel, a batch saves only the handling of slots. */
+#define BY_ROW_COST_SHARE 0.75
+
 typedef struct Grouping
 {
 	PlannerInfo *root;
@@ -100,7 +103,8 @@ make_partial_path(const Grouping *grouping, Path *scan)
 {
 	CustomPath *custom = makeNode(CustomPath);
 	int nbatched = list_length(grouping->partial->exprs) - grouping->nby_row;
-	double steps = (nbatched * BATCH_COST_SHARE + grouping->nby_row) * scan->rows;
+	double steps =
+		(nbatched * BATCH_COST_SHARE + grouping->nby_row * BY_ROW_COST_SHARE) * scan->rows;
 	Path *path = &custom->path;
 
 	custom->methods = &path_methods;

@@ -74,7 +74,7 @@ worth_compressing(const char *bytes, int size, EncodeEffort effort)
 {
 	if (effort != ENCODE_FAST)
 		return size >= MIN_SMALL_BYTES;
-	return size >= MIN_FAST_BYTES && lz4_looks_below(bytes, size, MIN_FAST_BYTES, 2.0 / 3);
+	return size >= MIN_FAST_BYTES && lz4_looks_below(bytes, size, MIN_FAST_BYTES, 0.5);
 }
 
 void

@@ -130,7 +130,7 @@ index_entry_create(IndexState *state, const Datum *values, const bool *nulls, co
 	ExecStoreVirtualTuple(slot);
 
 	row_converter_init(&converter, &state->storage, state->storage.entry_descriptor, true);
-	entry = row_convert(&converter, slot, InvalidTransactionId, FirstCommandId);
+	row_convert(&converter, slot, InvalidTransactionId, FirstCommandId, &entry);
 	if (!secondary_is_global(ring))
 		memcpy(entry.position->data,
 			   ring->ranges[ring_find_key(ring, row->data, row->length)].bound, TOKEN_BYTES);

@@ -82,7 +82,7 @@ view_row_add(Relation view, TupleTableSlot *row)
 	Entry entry;
 
 	row_converter_init(&converter, table, RelationGetDescr(view), true);
-	entry = row_convert(&converter, row, GetCurrentTransactionId(), writing_command_id());
+	row_convert(&converter, row, GetCurrentTransactionId(), writing_command_id(), &entry);
 	MemoryContextSwitchTo(caller);
 	pending_add(batch, entry);
 }

@@ -110,7 +110,7 @@ gather_row(InsertBuffer *buffer, TupleTableSlot *slot, CommandId cid)
 		row_converter_init(&buffer->converter, wide_table_get_for_write(buffer->relation),
 						   RelationGetDescr(buffer->relation), true);
 	entry = &buffer->entries[buffer->count];
-	*entry = row_convert(&buffer->converter, slot, GetCurrentTransactionId(), cid);
+	row_convert(&buffer->converter, slot, GetCurrentTransactionId(), cid, entry);
 	buffer->bytes += node_values_size(entry);
 	buffer->count++;
 	MemoryContextSwitchTo(caller);

@@ -231,22 +231,23 @@ row_converter_init(RowConverter *converter, WideTable *table, TupleDesc descript
 	position_builder_init(&converter->positions, &table->ring->layout);
 }
 
-Entry
-row_convert(RowConverter *converter, TupleTableSlot *slot, TransactionId xid, CommandId cid)
+void
+row_convert(RowConverter *converter, TupleTableSlot *slot, TransactionId xid, CommandId cid,
+			Entry *entry)
 {
 	WideTable *table = converter->table;
 	int natts = converter->descriptor->natts;
-	Entry entry = {.kind = ENTRY_INSERT,
-				   .xid = xid,
-				   .cid = cid,
-				   .natts = natts,
-				   .types = table->types,
-				   .values = palloc(natts * (sizeof(Datum) + sizeof(bool)))};
+	Datum *values = palloc(natts * (sizeof(Datum) + sizeof(bool)));
 
-	entry.nulls = (bool *) (entry.values + natts);
-	take_values(converter, slot, &entry);
-	entry.position = position_of_row(table, &converter->positions, &entry);
-	return entry;
+	*entry = (Entry){.kind = ENTRY_INSERT,
+					 .xid = xid,
+					 .cid = cid,
+					 .natts = natts,
+					 .types = table->types,
+					 .values = values,
+					 .nulls = (bool *) (values + natts)};
+	take_values(converter, slot, entry);
+	entry->position = position_of_row(table, &converter->positions, entry);
 }
 
 Entry *
@@ -258,6 +259,6 @@ row_entries_create(WideTable *table, TupleTableSlot **slots, int count, Transact
 
 	row_converter_init(&converter, table, RelationGetDescr(table->relation), false);
 	for (int i = 0; i < count; i++)
-		entries[i] = row_convert(&converter, slots[i], xid, cid);
+		row_convert(&converter, slots[i], xid, cid, &entries[i]);
 	return entries;
 }

@@ -57,8 +57,8 @@ typedef struct RowConverter
 /* A converter and the inserts that it builds are in CurrentMemoryContext. */
 extern void row_converter_init(RowConverter *converter, WideTable *table, TupleDesc descriptor,
 							   bool copy_values);
-extern Entry row_convert(RowConverter *converter, TupleTableSlot *slot, TransactionId xid,
-						 CommandId cid);
+extern void row_convert(RowConverter *converter, TupleTableSlot *slot, TransactionId xid,
+						CommandId cid, Entry *entry);
 
 /* The same for several slots, whose values it borrows. */
 extern Entry *row_entries_create(WideTable *table, TupleTableSlot **slots, int count,
