@@ -16,8 +16,8 @@ ifeq ($(wildcard $(PGXS)),)
 $(error $(PG_CONFIG) finds no PGXS: run "scripts/install-packages build", or set PG_CONFIG)
 endif
 
-# Objects are kept apart by installation and flags, so that switching never links a stale one.
-OBJ_DIR := build/obj-$(firstword $(shell { $(PG_CONFIG); echo '$(COPT)'; } | cksum))
+# Objects are kept apart by installation, compiler and flags, so that no stale one is linked.
+OBJ_DIR := build/obj-$(firstword $(shell { $(PG_CONFIG); gcc --version; echo '$(COPT)'; } | cksum))
 
 MODULE_big = widecol
 EXTENSION = widecol
@@ -30,11 +30,13 @@ REGRESS_OPTS = --load-extension=widecol --encoding=UTF8 --no-locale
 ISOLATION = $(sort $(basename $(notdir $(wildcard test/isolation/specs/*.spec))))
 ISOLATION_OPTS = --load-extension=widecol --inputdir=test/isolation
 
+C_STANDARD = -std=gnu23
 PG_CPPFLAGS = -Isrc '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 # A short statement runs each function once, so its time goes to fetching code. Linking as one unit
-# packs that code together. Clang would need a special linker for it.
-WHOLE_PROGRAM = $(if $(findstring clang,$(shell $(CC) --version)),,-flto=auto -fno-plt)
-PG_CFLAGS = -O3 $(WHOLE_PROGRAM) -fvisibility=hidden -MMD -MP
+# packs that code together.
+PG_CFLAGS = $(C_STANDARD) -O3 -flto=auto -fno-plt -fvisibility=hidden -MMD -MP
+# Structs are stored, checksummed and compared as bytes.
+PG_CFLAGS += -fzero-init-padding-bits=all
 SHLIB_LINK = -llz4
 override with_llvm = no
 
@@ -53,7 +55,8 @@ build/linked-objects: FORCE
 
 # The server's headers come in as system headers, which keeps clang-tidy quiet about its macros.
 tidy/%.c: FORCE
-	@clang-tidy --quiet $*.c -- $(patsubst -I/%,-isystem /%,$(CPPFLAGS)) -fno-caret-diagnostics
+	@clang-tidy-22 --quiet $*.c -- $(C_STANDARD) $(patsubst -I/%,-isystem /%,$(CPPFLAGS)) \
+		-fno-caret-diagnostics
 tidy: $(addprefix tidy/,$(wildcard src/*.c src/*/*.c))
 
 .PHONY: FORCE tidy

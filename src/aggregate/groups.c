@@ -104,12 +104,12 @@ groups_create(List *keys, const Transition *transitions, int ntransitions, Memor
 	Groups *groups = palloc(sizeof(Groups));
 	int nkeys = list_length(keys);
 
-	*groups = (Groups){nkeys,
-					   palloc(nkeys * sizeof(KeyType)),
-					   palloc(nkeys * sizeof(NullableDatum)),
-					   transitions,
-					   ntransitions,
-					   context};
+	*groups = (Groups) {nkeys,
+						palloc(nkeys * sizeof(KeyType)),
+						palloc(nkeys * sizeof(NullableDatum)),
+						transitions,
+						ntransitions,
+						context};
 	for (int i = 0; i < nkeys; i++)
 		get_typlenbyval(exprType(list_nth(keys, i)), &groups->types[i].length,
 						&groups->types[i].by_value);
@@ -151,7 +151,7 @@ find_group(Groups *groups, const Vector *keys, int row)
 	bool found;
 
 	for (int i = 0; i < groups->nkeys; i++)
-		groups->sought[i] = (NullableDatum){keys[i].values[row], keys[i].nulls[row]};
+		groups->sought[i] = (NullableDatum) {keys[i].values[row], keys[i].nulls[row]};
 	if (groups->table == NULL)
 		groups->table = group_create(groups->context, 16, groups);
 	slot = group_insert(groups->table, groups->sought, &found);
@@ -205,7 +205,7 @@ groups_assign(Groups *groups, const Vector *keys, int nrows, Streak *streaks)
 	if (nkeys == 0)
 	{
 		streaks[0] =
-			(Streak){groups->list ? linitial(groups->list) : add_sought_group(groups), nrows};
+			(Streak) {groups->list ? linitial(groups->list) : add_sought_group(groups), nrows};
 		return 1;
 	}
 

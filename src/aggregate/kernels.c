@@ -37,7 +37,7 @@ add_to_bigint(NullableDatum *state, int64 addend)
 
 	if (!state->isnull && pg_add_s64_overflow(DatumGetInt64(state->value), addend, &sum))
 		return false;
-	*state = (NullableDatum){Int64GetDatum(sum), false};
+	*state = (NullableDatum) {Int64GetDatum(sum), false};
 	return true;
 }
 
@@ -104,7 +104,7 @@ sum_floats(NullableDatum *state, const Datum *values, int count)
 
 	if (!total_of_floats(values, count, &total))
 		return false;
-	*state = (NullableDatum){
+	*state = (NullableDatum) {
 		Float8GetDatum(state->isnull ? total : as_double(state->value) + total), false};
 	return true;
 }
@@ -130,7 +130,7 @@ extreme_integer(NullableDatum *state, const Datum *values, int count, bool great
 
 	for (int i = 0; i < count; i++)
 		best = greatest ? Max(best, (int64) values[i]) : Min(best, (int64) values[i]);
-	*state = (NullableDatum){(Datum) best, false};
+	*state = (NullableDatum) {(Datum) best, false};
 	return true;
 }
 
@@ -177,7 +177,7 @@ extreme_float(NullableDatum *state, const Datum *values, int count, bool greates
 
 	for (int lane = 1; lane < LANES; lane++)
 		best[0] = better_float(best[lane], best[0], greatest);
-	*state = (NullableDatum){Float8GetDatum(best[0]), false};
+	*state = (NullableDatum) {Float8GetDatum(best[0]), false};
 	return true;
 }
 

@@ -157,7 +157,7 @@ advance_filtered(AggregateState *state, int aggregate, const Selection *batch, i
 		while (end < passed.count && passed.rows[end] <= batch->rows[streak->end - 1])
 			end++;
 		if (end > first)
-			state->filtered_streaks[count++] = (Streak){streak->group, end};
+			state->filtered_streaks[count++] = (Streak) {streak->group, end};
 	}
 	if (count > 0)
 		advance(state, aggregate, &passed, state->filtered_streaks);

@@ -74,7 +74,7 @@ transition_init(Transition *transition, const Aggref *aggregate, bool is_shared,
 	definition = (Form_pg_aggregate) GETSTRUCT(tuple);
 	caller->curaggcontext = states;
 
-	*transition = (Transition){
+	*transition = (Transition) {
 		.nargs = nargs,
 		.kernel = is_shared ? NULL : kernel_for(aggregate->aggfnoid),
 		.advance = prepare_call(definition->aggtransfn, 1 + nargs, aggregate->inputcollid, caller),
@@ -120,7 +120,7 @@ advance_by_row(const Transition *transition, NullableDatum *state, const Vector 
 
 	for (int i = 0; i < transition->nargs; i++)
 	{
-		call->args[1 + i] = (NullableDatum){arguments[i].values[row], arguments[i].nulls[row]};
+		call->args[1 + i] = (NullableDatum) {arguments[i].values[row], arguments[i].nulls[row]};
 		if (strict && arguments[i].nulls[row])
 			return;
 	}

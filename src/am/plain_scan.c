@@ -55,7 +55,8 @@ plain_scan_begin(Relation relation, Snapshot snapshot, int nkeys, ScanKey keys,
 
 	insert_buffer_interrupt();
 	RelationIncrementReferenceCount(relation);
-	scan->base = (TableScanDescData){.rs_rd = relation, .rs_snapshot = snapshot, .rs_flags = flags};
+	scan->base =
+		(TableScanDescData) {.rs_rd = relation, .rs_snapshot = snapshot, .rs_flags = flags};
 	scan->context = CurrentMemoryContext;
 	if (flags & SO_TYPE_ANALYZE)
 	{

@@ -85,7 +85,7 @@ committed_rows(Relation relation, const Remains *remains)
 static bool
 needs_purging(Relation index, Ring *ring, const Remains *remains)
 {
-	double entries = wide_table_rows(&(WideTable){.relation = index, .ring = ring});
+	double entries = wide_table_rows(&(WideTable) {.relation = index, .ring = ring});
 
 	return entries > (remains->live_rows + remains->dead_rows) * PURGE_RATIO ||
 		   (remains->dropped_rows && RelationGetIndexPredicate(index) != NIL);

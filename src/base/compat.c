@@ -225,7 +225,7 @@ compat_disable_path(Path *path)
 void
 compat_rewrite_table(Oid relation_id)
 {
-	cluster_rel(table_open(relation_id, AccessExclusiveLock), InvalidOid, &(ClusterParams){0});
+	cluster_rel(table_open(relation_id, AccessExclusiveLock), InvalidOid, &(ClusterParams) {0});
 }
 
 #else
@@ -246,7 +246,7 @@ compat_disable_path(Path *path)
 void
 compat_rewrite_table(Oid relation_id)
 {
-	cluster_rel(relation_id, InvalidOid, &(ClusterParams){0});
+	cluster_rel(relation_id, InvalidOid, &(ClusterParams) {0});
 }
 
 #endif

@@ -8,6 +8,11 @@
 #ifndef WIDECOL_COMPAT_H
 #define WIDECOL_COMPAT_H
 
+/* Clang reads this too, for the linter. */
+#if __STDC_VERSION__ < 202311L || (__GNUC__ < 16 && !defined(__clang__))
+#error "widecol needs GCC 16 or later, in C23 mode"
+#endif
+
 /* am/hollow_index.c relies on the order in which the executor calls access methods. */
 #if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
 #error "widecol supports PostgreSQL 15 to 18"
@@ -28,6 +33,7 @@
 #include "commands/vacuum.h"
 #include "executor/executor.h"
 #include "fmgr.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/paths.h"
 #include "pgstat.h"
 #include "storage/lmgr.h"
@@ -71,6 +77,8 @@ typedef bool TU_UpdateIndexes;
 #define TU_All true
 
 #define INDEX_ATTR_BITMAP_HOT_BLOCKING INDEX_ATTR_BITMAP_ALL
+#define expression_tree_walker(node, walker, context)                                              \
+	expression_tree_walker(node, (bool (*)(void))(pg_funcptr_t) (walker), context)
 #define object_ownercheck(class_id, relation_id, role) pg_class_ownercheck(relation_id, role)
 #define pgstat_count_heap_update(relation, hot, new_page) pgstat_count_heap_update(relation, hot)
 #define ResolveRecoveryConflictWithSnapshot(xid, is_catalog, file)                                 \
@@ -125,7 +133,6 @@ extern BlockNumber compat_next_streamed_block(ReadStream *stream);
 #define EXECUTOR_RUN_PARAMETERS uint64 count, bool execute_once
 #define EXECUTOR_RUN_ARGUMENTS count, execute_once
 
-#define pg_noreturn pg_attribute_noreturn()
 #define ATTRIBUTE_GENERATED_VIRTUAL 'v'
 #define RelationGetPrimaryKeyIndex(relation, deferrable_ok) RelationGetPrimaryKeyIndex(relation)
 #define ConditionalLockTuple(relation, name, mode, log) ConditionalLockTuple(relation, name, mode)

@@ -129,7 +129,7 @@ take_scope(List **options, Oid table_id, const char *index_name)
 {
 	PendingScope *pending = palloc(sizeof(PendingScope));
 
-	*pending = (PendingScope){table_id, index_name, find_scope(*options)};
+	*pending = (PendingScope) {table_id, index_name, find_scope(*options)};
 	secondary_scope_is_global(defGetString(pending->scope));
 	*options = list_delete_ptr(*options, pending->scope);
 	pending_scopes = lappend(pending_scopes, pending);

@@ -20,7 +20,7 @@ static RevisionScope *current_scope;
 void
 revision_scope_enter(RevisionScope *scope)
 {
-	*scope = (RevisionScope){current_scope, CurrentMemoryContext, NIL};
+	*scope = (RevisionScope) {current_scope, CurrentMemoryContext, NIL};
 	current_scope = scope;
 }
 

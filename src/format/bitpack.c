@@ -118,50 +118,46 @@ unpack_groups(const char *packed, uint64 *values, int ngroups, uint64 base, int 
 	}
 }
 
-/* "size" bytes are readable, which may be more than are packed. */
+/* Those from "first" up to "end", which lie within a group and a word of "packed". */
 static void
-unpack(const char *packed, int size, uint64 *values, int count, uint64 base, int width)
+unpack_few(const char *packed, int size, uint64 *values, int first, int end, uint64 base, int width)
 {
-	int ngroups = count / GROUP_VALUES;
+	char padded[(GROUP_VALUES + 2) * sizeof(uint64)];
 
-	/* What is left needs less than a group and a word. Loads from a padded copy stay in bounds. */
-	char tail[(GROUP_VALUES + 2) * sizeof(uint64)];
-
-	while (ngroups > 0 && ngroups * width + (int) sizeof(uint64) > size)
-		ngroups--;
-	if (ngroups > 0)
-		unpack_groups(packed, values, ngroups, base, width);
-	packed += ngroups * width;
-	size -= ngroups * width;
-	values += ngroups * GROUP_VALUES;
-	count -= ngroups * GROUP_VALUES;
-
-	if (count * width / 8 + (int) sizeof(uint64) > size)
-		packed = memcpy(memset(tail, 0, sizeof(tail)), packed, Min(size, (int) sizeof(tail)));
-	for (int i = 0; i < count; i++)
-		values[i] = base + unpack_one(packed, i, width);
+	if (end * width / 8 + (int) sizeof(uint64) > size)
+		packed = memcpy(memset(padded, 0, sizeof(padded)), packed, Min(size, (int) sizeof(padded)));
+	for (int i = first; i < end; i++)
+		*values++ = base + unpack_one(packed, i, width);
 }
 
+/* "size" bytes are readable, which may be more than are packed. */
 static void
 unpack_excerpt(const char *packed, int size, uint64 *values, Excerpt wanted, uint64 base, int width)
 {
 	int offset = wanted.first / GROUP_VALUES * width;
 	int skipped = wanted.first % GROUP_VALUES;
 	int left = excerpt_length(wanted);
+	int ngroups;
+	int done;
 
 	if (skipped > 0)
 	{
-		uint64 group[GROUP_VALUES];
-		int taken = Min(left, GROUP_VALUES - skipped);
-
-		unpack(packed + offset, size - offset, group, skipped + taken, base, width);
-		memcpy(values, group + skipped, taken * sizeof(uint64));
-		values += taken;
-		left -= taken;
+		done = Min(left, GROUP_VALUES - skipped);
+		unpack_few(packed + offset, size - offset, values, skipped, skipped + done, base, width);
+		values += done;
+		left -= done;
 		offset += width;
 	}
-	if (left > 0)
-		unpack(packed + offset, size - offset, values, left, base, width);
+
+	ngroups = left / GROUP_VALUES;
+	while (ngroups > 0 && offset + ngroups * width + (int) sizeof(uint64) > size)
+		ngroups--;
+	if (ngroups > 0)
+		unpack_groups(packed + offset, values, ngroups, base, width);
+	offset += ngroups * width;
+	done = ngroups * GROUP_VALUES;
+	if (done < left)
+		unpack_few(packed + offset, size - offset, values + done, 0, left - done, base, width);
 }
 
 int

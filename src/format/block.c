@@ -33,7 +33,7 @@ block_create(int nentries, int natts)
 	block->head = NULL;
 	block->positions = NULL;
 	for (int column = 0; column < ncolumns; column++)
-		block->vectors[column] = (Vector){zeros, all_null};
+		block->vectors[column] = (Vector) {zeros, all_null};
 	return block;
 }
 
@@ -45,7 +45,7 @@ read_zone(ChunkReader *reader, Zone *zone)
 
 	if (!read_signed_varint(reader, &min) || !read_varint(reader, &span))
 		return false;
-	*zone = (Zone){(int64) min, (int64) (min + span)};
+	*zone = (Zone) {(int64) min, (int64) (min + span)};
 	return true;
 }
 
@@ -64,10 +64,11 @@ read_directory_entry(EntryBlock *block, ChunkReader *reader)
 	type = &block->types[column];
 
 	chunk->flags = read_byte(reader);
+	if ((chunk->flags & CHUNK_CLASS_MASK) > COLUMN_FIXED)
+		return false;
 	type->class = chunk->flags & CHUNK_CLASS_MASK;
 	type->align = 1 << ((chunk->flags >> CHUNK_ALIGN_SHIFT) & CHUNK_ALIGN_MASK);
-	if (type->class > COLUMN_FIXED ||
-		(type->class == COLUMN_FIXED && !read_count(reader, PG_INT16_MAX, &width)) ||
+	if ((type->class == COLUMN_FIXED && !read_count(reader, PG_INT16_MAX, &width)) ||
 		!read_count(reader, MaxAllocSize, &size))
 		return false;
 	type->width = width;
@@ -147,7 +148,7 @@ block_decode_column(EntryBlock *block, int column)
 
 	MemoryContextSwitchTo(caller);
 	if (decoded)
-		block->vectors[column] = (Vector){values - rows.first, nulls - rows.first};
+		block->vectors[column] = (Vector) {values - rows.first, nulls - rows.first};
 	return decoded;
 }
 
@@ -185,7 +186,7 @@ block_decode_keys(EntryBlock *block, const KeyLayout *layout)
 bool
 block_can_be_skipped(const EntryBlock *block, const ZoneFilter *filters, int nfilters)
 {
-	StaticAssertStmt(ENTRY_INSERT == 0, "a block of inserts stores no kinds");
+	static_assert(ENTRY_INSERT == 0, "a block of inserts stores no kinds");
 	if (block_has_hidden(block, HIDDEN_KIND))
 		return false;
 

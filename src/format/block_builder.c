@@ -32,18 +32,18 @@ block_builder_init(BlockBuilder *builder, BlockUse use, const KeyLayout *layout,
 	Datum *values = palloc(ncolumns * stride * sizeof(Datum));
 	bool *nulls = palloc(ncolumns * stride);
 
-	*builder = (BlockBuilder){.use = use,
-							  .layout = layout,
-							  .natts = natts,
-							  .types = palloc(ncolumns * sizeof(ColumnType)),
-							  .vectors = palloc(ncolumns * sizeof(Vector))};
+	*builder = (BlockBuilder) {.use = use,
+							   .layout = layout,
+							   .natts = natts,
+							   .types = palloc(ncolumns * sizeof(ColumnType)),
+							   .vectors = palloc(ncolumns * sizeof(Vector))};
 	for (size_t column = 0; column < ncolumns; column++)
 	{
-		builder->vectors[column] = (Vector){values + column * stride, nulls + column * stride};
-		builder->types[column] = column < HIDDEN_COLUMNS ? (ColumnType){COLUMN_INTEGER, 1, 0}
+		builder->vectors[column] = (Vector) {values + column * stride, nulls + column * stride};
+		builder->types[column] = column < HIDDEN_COLUMNS ? (ColumnType) {COLUMN_INTEGER, 1, 0}
 														 : types[column - HIDDEN_COLUMNS];
 	}
-	builder->types[HIDDEN_SUCCESSOR] = (ColumnType){COLUMN_VARLENA, sizeof(int32), 0};
+	builder->types[HIDDEN_SUCCESSOR] = (ColumnType) {COLUMN_VARLENA, sizeof(int32), 0};
 }
 
 /* Copies a value, unless the entry before holds the same one, as all through a partition. */

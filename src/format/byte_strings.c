@@ -332,7 +332,7 @@ decode_split(ChunkReader *reader, ColumnType type, Datum *values, Excerpt wanted
 	char *next;
 	const char *source;
 
-	if (!integers_decode(reader, lengths, (Excerpt){wanted.count, 0, wanted.end}) ||
+	if (!integers_decode(reader, lengths, (Excerpt) {wanted.count, 0, wanted.end}) ||
 		!integers_decode(reader, is_short, wanted) || !payload_read(reader, &payload))
 		return false;
 

@@ -25,9 +25,9 @@ canonical_string(KeyKind kind, Datum value)
 	Bytes string;
 
 	if (kind == KEY_NAME)
-		return (Bytes){pointer, (int) strnlen(pointer, NAMEDATALEN)};
+		return (Bytes) {pointer, (int) strnlen(pointer, NAMEDATALEN)};
 
-	string = (Bytes){VARDATA_ANY(pointer), VARSIZE_ANY_EXHDR(pointer)};
+	string = (Bytes) {VARDATA_ANY(pointer), VARSIZE_ANY_EXHDR(pointer)};
 	if (kind == KEY_BPCHAR)
 	{
 		while (string.length > 0 && string.data[string.length - 1] == ' ')
@@ -58,20 +58,20 @@ strip_zero_digits(Decimal *decimal)
 		decimal->weight--;
 	}
 	if (decimal->ndigits == 0)
-		*decimal = (Decimal){.class = DECIMAL_ZERO};
+		*decimal = (Decimal) {.class = DECIMAL_ZERO};
 }
 
 Decimal
 canonical_decimal(Datum value)
 {
 	Bytes stored = canonical_string(KEY_BYTES, value);
-	Decimal decimal = {.digits = stored.data + sizeof(uint16)};
+	Decimal decimal = {.class = DECIMAL_ZERO, .digits = stored.data + sizeof(uint16)};
 	uint16 header;
 	bool negative;
 
 	memcpy(&header, stored.data, sizeof(header));
 	if ((header & HEADER_FORM_MASK) == HEADER_SPECIAL)
-		return (Decimal){.class = special_class(header)};
+		return (Decimal) {.class = special_class(header)};
 
 	if ((header & HEADER_FORM_MASK) == HEADER_SHORT)
 	{

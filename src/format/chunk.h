@@ -15,7 +15,7 @@
 #endif
 
 /* Compiles a function twice. The loader picks the one with AVX2 and BMI2 if they are there. */
-#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
+#if defined(__x86_64__) && defined(__GLIBC__)
 #define FOR_EACH_PROCESSOR __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define FOR_EACH_PROCESSOR

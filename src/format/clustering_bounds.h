@@ -25,7 +25,7 @@ typedef struct ClusteringBounds
 	ClusteringPrefix max;
 } ClusteringBounds;
 
-#define EMPTY_CLUSTERING_BOUNDS ((ClusteringBounds){.min = {PG_UINT64_MAX, PG_UINT64_MAX}})
+#define EMPTY_CLUSTERING_BOUNDS ((ClusteringBounds) {.min = {PG_UINT64_MAX, PG_UINT64_MAX}})
 
 /* The bytes of a word that are there, and then padding. A token precedes, so all loads are safe. */
 static inline uint64
@@ -44,7 +44,7 @@ padded_word(const char *bytes, int length, uint64 padding)
 static inline ClusteringPrefix
 clustering_prefix(const char *bytes, int length, uint64 padding)
 {
-	return (ClusteringPrefix){
+	return (ClusteringPrefix) {
 		padded_word(bytes, length, padding),
 		padded_word(bytes + sizeof(uint64), length - (int) sizeof(uint64), padding)};
 }
@@ -61,7 +61,7 @@ clustering_bounds_of_slice(const KeySlice *slice)
 {
 	int skip = slice->partition_length;
 
-	return (ClusteringBounds){
+	return (ClusteringBounds) {
 		clustering_prefix(slice->low.prefix + skip, slice->low.length - skip, 0),
 		clustering_prefix(slice->high.prefix + skip, slice->high.length - skip, PG_UINT64_MAX)};
 }
@@ -89,7 +89,7 @@ clustering_bounds_add(ClusteringBounds *bounds, const Position *position)
 	int skip = position->partition_length;
 	ClusteringPrefix prefix = clustering_prefix(position->data + skip, position->length - skip, 0);
 
-	clustering_bounds_widen(bounds, &(ClusteringBounds){prefix, prefix});
+	clustering_bounds_widen(bounds, &(ClusteringBounds) {prefix, prefix});
 }
 
 static inline bool

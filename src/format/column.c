@@ -12,7 +12,7 @@
 static void
 encode_values(StringInfo out, ColumnType type, const Datum *values, int count, EncodeEffort effort)
 {
-	switch ((ColumnClass) type.class)
+	switch (type.class)
 	{
 		case COLUMN_INTEGER:
 			integers_encode(out, (const uint64 *) values, count, effort);
@@ -80,7 +80,7 @@ decode_values(ChunkReader *reader, ColumnType type, Datum *values, Excerpt wante
 {
 	bool valid_align = type.align == 1 || type.align == 2 || type.align == 4 || type.align == 8;
 
-	switch ((ColumnClass) type.class)
+	switch (type.class)
 	{
 		case COLUMN_INTEGER:
 			return integers_decode(reader, (uint64 *) values, wanted);
@@ -126,7 +126,7 @@ decode_nulls(ChunkReader *reader, bool lists_nulls, Excerpt rows, bool *nulls, E
 	*present = listed;
 	if (lists_nulls)
 		*present =
-			(Excerpt){rows.count - listed.count, rows.first - listed.first, rows.end - listed.end};
+			(Excerpt) {rows.count - listed.count, rows.first - listed.first, rows.end - listed.end};
 	return present->end <= present->count;
 }
 

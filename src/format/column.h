@@ -14,7 +14,7 @@
 #define MAX_CHUNK_ROWS 1024
 
 /* How a value is held in a Datum. These numbers are stored on disk. */
-typedef enum ColumnClass
+typedef enum ColumnClass : uint8
 {
 	COLUMN_INTEGER = 0, /* any other pass-by-value type; all 64 bits of the Datum are kept */
 	COLUMN_FLOAT4 = 1,
@@ -25,7 +25,7 @@ typedef enum ColumnClass
 
 typedef struct ColumnType
 {
-	uint8 class;  /* a ColumnClass */
+	ColumnClass class;
 	uint8 align;  /* 1, 2, 4 or 8: what COLUMN_FIXED values and 4-byte varlena headers need */
 	uint16 width; /* for COLUMN_FIXED; otherwise 0 */
 } ColumnType;
@@ -48,7 +48,7 @@ typedef struct Excerpt
 static inline Excerpt
 excerpt_of_all(int count)
 {
-	return (Excerpt){count, 0, count};
+	return (Excerpt) {count, 0, count};
 }
 
 static inline int

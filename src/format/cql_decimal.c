@@ -104,7 +104,7 @@ cql_decimal_write(const Decimal *decimal, void *buffer)
 	if (decimal->ndigits == 0 && decimal->class != DECIMAL_ZERO)
 	{
 		*(char *) buffer = (char) decimal->class;
-		return (Bytes){buffer, 1};
+		return (Bytes) {buffer, 1};
 	}
 
 	scale = pg_hton32(accumulate_digits(decimal, &number));
@@ -113,5 +113,5 @@ cql_decimal_write(const Decimal *decimal, void *buffer)
 		negate(&number);
 	start = shortest_bytes(&number) - sizeof(scale);
 	memcpy(start, &scale, sizeof(scale));
-	return (Bytes){start, (int) (end - start)};
+	return (Bytes) {start, (int) (end - start)};
 }

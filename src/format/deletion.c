@@ -7,7 +7,7 @@
 #include "format/deletion.h"
 #include "format/piece.h"
 
-StaticAssertDecl(offsetof(Deletion, bounds) == 42, "Deletion is stored");
+static_assert(offsetof(Deletion, bounds) == 42, "Deletion is stored");
 
 static size_t
 size_for(int low_length, int high_length)
@@ -98,7 +98,7 @@ deletion_list_next(const DeletionList *list, const KeySlice *slice, int *next)
 	/* None reaches from one token into another. */
 	if (*next == 0)
 		*next = count_beginning_below(
-			list, &(KeyCut){slice->low.prefix, Min(slice->low.length, TOKEN_BYTES), false});
+			list, &(KeyCut) {slice->low.prefix, Min(slice->low.length, TOKEN_BYTES), false});
 
 	while (*next < list->count)
 	{

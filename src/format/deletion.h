@@ -47,7 +47,7 @@ extern const Deletion *deletion_read(const char *bytes, size_t size);
 static inline KeySlice
 deletion_slice(const Deletion *deletion)
 {
-	return (KeySlice){
+	return (KeySlice) {
 		{deletion->bounds, deletion->low_length, deletion->low_after},
 		{deletion->bounds + deletion->low_length, deletion->high_length, deletion->high_after}};
 }

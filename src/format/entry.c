@@ -12,7 +12,7 @@
 void
 key_buffer_init(StringInfo buffer)
 {
-	*buffer = (StringInfoData){.data = palloc(KEY_BUFFER_BYTES), .maxlen = KEY_BUFFER_BYTES};
+	*buffer = (StringInfoData) {.data = palloc(KEY_BUFFER_BYTES), .maxlen = KEY_BUFFER_BYTES};
 	resetStringInfo(buffer);
 }
 

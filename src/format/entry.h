@@ -32,7 +32,7 @@ typedef struct Position
 } Position;
 
 /* These numbers are stored on disk. */
-typedef enum EntryKind
+typedef enum EntryKind : uint8
 {
 	/* Versions, which hold a whole row. */
 	ENTRY_INSERT = 0,
@@ -178,10 +178,10 @@ position_slice(const Position *position, int length)
 {
 	int key_length = position_key_length(position);
 
-	return (KeySlice){.low = {position->data, length, false},
-					  .high = {position->data, length, true},
-					  .partition_length = position->partition_length,
-					  .key_length = length >= key_length ? key_length : 0};
+	return (KeySlice) {.low = {position->data, length, false},
+					   .high = {position->data, length, true},
+					   .partition_length = position->partition_length,
+					   .key_length = length >= key_length ? key_length : 0};
 }
 
 /* Both numbers are big-endian. The token before them makes a load of a whole word safe. */
@@ -190,7 +190,7 @@ position_number_ending_at(const Position *position, int end)
 {
 	uint64 word;
 
-	StaticAssertStmt(TIEBREAKER_BYTES == GENERATION_BYTES, "one mask serves both");
+	static_assert(TIEBREAKER_BYTES == GENERATION_BYTES, "one mask serves both");
 	memcpy(&word, position->data + end - sizeof(word), sizeof(word));
 	return pg_ntoh64(word) & MAX_GENERATION;
 }

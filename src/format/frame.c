@@ -60,7 +60,7 @@ frame_covering(Bounds bounds, int count)
 {
 	int width = bitpack_width(bounds_range(bounds));
 
-	return (Frame){.base = (uint64) bounds.min, .width = width, .cost_bits = count * width};
+	return (Frame) {.base = (uint64) bounds.min, .width = width, .cost_bits = count * width};
 }
 
 Frame

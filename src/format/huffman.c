@@ -91,7 +91,7 @@ huffman_plan(const char *bytes, size_t size, HuffmanPlan *plan)
 	{
 		counts[0][symbol] += counts[1][symbol];
 		if (counts[0][symbol] > 0)
-			nodes[nleaves++] = (TreeNode){counts[0][symbol], symbol};
+			nodes[nleaves++] = (TreeNode) {counts[0][symbol], symbol};
 	}
 	qsort(nodes, nleaves, sizeof(TreeNode), compare_weights);
 

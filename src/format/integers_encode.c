@@ -188,7 +188,7 @@ exact_divisor(uint64 divisor)
 	/* An odd number is its own inverse in 3 bits, and each step of Newton's method doubles that. */
 	for (int bits = 3; bits < 64; bits *= 2)
 		inverse *= 2 - odd * inverse;
-	return (ExactDivisor){divisor, inverse, PG_UINT64_MAX / divisor, shift};
+	return (ExactDivisor) {divisor, inverse, PG_UINT64_MAX / divisor, shift};
 }
 
 /* Rotates rather than shifts, so that a remainder in the low bits makes the result too large. */

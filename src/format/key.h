@@ -16,7 +16,7 @@
 #define TOKEN_BYTES 8
 
 /* How a key column is encoded and hashed. These numbers are stored on disk. */
-typedef enum KeyKind
+typedef enum KeyKind : uint8
 {
 	KEY_UNSUPPORTED = 0,
 	KEY_BOOL,
@@ -48,7 +48,7 @@ typedef enum KeyKind
 typedef struct KeyColumn
 {
 	int16 attnum;
-	uint8 kind; /* a KeyKind */
+	KeyKind kind;
 	bool descending;
 } KeyColumn;
 

@@ -139,7 +139,7 @@ payload_extract(const Payload *payload, char *destination)
 {
 	if (payload->is_huffman)
 		return huffman_decode(
-			&(ChunkReader){payload->stored, payload->stored + payload->stored_size}, destination,
+			&(ChunkReader) {payload->stored, payload->stored + payload->stored_size}, destination,
 			payload->size);
 	if (payload->compressed)
 		return LZ4_decompress_safe(payload->stored, destination, (int) payload->stored_size,

@@ -29,7 +29,7 @@ typedef struct KeySlice
 	int key_length; /* likewise for one whole key */
 } KeySlice;
 
-#define WHOLE_RING ((KeySlice){.low = {"", 0, false}, .high = {"", 0, true}})
+#define WHOLE_RING ((KeySlice) {.low = {"", 0, false}, .high = {"", 0, true}})
 
 /* As memcmp. The tokens mostly differ, and then no call is needed. */
 static inline int

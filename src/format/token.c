@@ -55,7 +55,7 @@ static inline Bytes
 serialize_integer(Scratch *scratch, uint64 number, int width)
 {
 	scratch->words[0] = pg_hton64(number);
-	return (Bytes){(char *) scratch->words + sizeof(uint64) - width, width};
+	return (Bytes) {(char *) scratch->words + sizeof(uint64) - width, width};
 }
 
 static Bytes
@@ -63,7 +63,7 @@ serialize_pair(Scratch *scratch, int64 first, int64 second)
 {
 	scratch->words[0] = pg_hton64(first);
 	scratch->words[1] = pg_hton64(second);
-	return (Bytes){(char *) scratch->words, 2 * sizeof(uint64)};
+	return (Bytes) {(char *) scratch->words, 2 * sizeof(uint64)};
 }
 
 static Bytes
@@ -81,7 +81,7 @@ serialize_span(Scratch *scratch, Span span)
 static Bytes
 serialize_inet(const inet *address)
 {
-	return (Bytes){(const char *) ip_addr(address), ip_addrsize(address)};
+	return (Bytes) {(const char *) ip_addr(address), ip_addrsize(address)};
 }
 
 static inline int64
@@ -137,11 +137,11 @@ serialize_value(Scratch *scratch, KeyKind kind, Datum value)
 		case KEY_NAME:
 			return canonical_string(kind, value);
 		case KEY_UUID:
-			return (Bytes){DatumGetPointer(value), UUID_LEN};
+			return (Bytes) {DatumGetPointer(value), UUID_LEN};
 		case KEY_MACADDR:
-			return (Bytes){DatumGetPointer(value), sizeof(macaddr)};
+			return (Bytes) {DatumGetPointer(value), sizeof(macaddr)};
 		case KEY_MACADDR8:
-			return (Bytes){DatumGetPointer(value), sizeof(macaddr8)};
+			return (Bytes) {DatumGetPointer(value), sizeof(macaddr8)};
 		case KEY_INET:
 			return serialize_inet((const inet *) DatumGetPointer(value));
 		case KEY_UNSUPPORTED:
@@ -155,7 +155,7 @@ static Bytes
 serialize(Scratch *scratch, KeyKind kind, Datum value, bool isnull)
 {
 	scratch->allocated = NULL;
-	return isnull ? (Bytes){"", 0} : serialize_value(scratch, kind, value);
+	return isnull ? (Bytes) {"", 0} : serialize_value(scratch, kind, value);
 }
 
 static int64

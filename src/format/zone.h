@@ -14,7 +14,7 @@ typedef struct Zone
 	int64 max;
 } Zone;
 
-#define EMPTY_ZONE ((Zone){PG_INT64_MAX, PG_INT64_MIN})
+#define EMPTY_ZONE ((Zone) {PG_INT64_MAX, PG_INT64_MIN})
 
 /* A scan has no use for rows whose column is NULL or outside the zone. */
 typedef struct ZoneFilter

@@ -40,7 +40,7 @@ read_versions(Relation relation, const Position *row, bool current_only)
 			continue;
 
 		/* No range tombstone is written while the table has an index, so its writer has ended. */
-		if (current_only && merge_deletion(merge, &(WriterState){0}) != NULL)
+		if (current_only && merge_deletion(merge, &(WriterState) {0}) != NULL)
 			break;
 
 		versions.has_dead = is_version && rest_is_dead;
@@ -110,7 +110,7 @@ holder_find(IndexState *state, const Position *entry, int key_length, const Posi
 	Tree tree;
 
 	if (!index_state_find_ring(state))
-		return (Holder){0};
+		return (Holder) {0};
 	tree = wide_table_tree_of(&state->storage, entry);
 	reader_seek(reader, &tree, &slice, false);
 	while (reader_next(reader))
@@ -124,9 +124,9 @@ holder_find(IndexState *state, const Position *entry, int key_length, const Posi
 		versions = read_versions(state->table, row, true);
 		version = find_version_for(state, merge_position(reader->merge), versions.positions);
 		if (version != NULL)
-			return (Holder){version, versions.running_writer};
+			return (Holder) {version, versions.running_writer};
 	}
-	return (Holder){0};
+	return (Holder) {0};
 }
 
 Position *
@@ -168,7 +168,7 @@ holder_find_by_values(IndexState *state, const Datum *values, const bool *nulls)
 	Entry entry;
 
 	if (!index_state_find_ring(state))
-		return (Holder){0};
+		return (Holder) {0};
 	entry = index_entry_create(state, values, nulls, stand_in_row(state, values, nulls));
 	return holder_find(state, entry.position,
 					   index_entry_key_length(state, entry.position, entry.values[entry.natts - 1]),

@@ -42,7 +42,7 @@ write_range(IndexLoader *loader, int range)
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(sorter->context);
 	loader->bytes -= sorter->bytes;
-	*sorter = (Sorter){0};
+	*sorter = (Sorter) {0};
 }
 
 static int
@@ -79,7 +79,7 @@ index_loader_add(IndexLoader *loader, const Entry *entry)
 		MemoryContextSwitchTo(caller);
 	}
 	loader->bytes -= sorter->bytes;
-	sorter_add(sorter, entry, (LogPlace){0});
+	sorter_add(sorter, entry, (LogPlace) {0});
 	loader->bytes += sorter->bytes;
 	if (loader->bytes >= (uint64) maintenance_work_mem * 1024)
 		write_range(loader, fullest_range(loader));

@@ -64,7 +64,7 @@ save_cut(StringInfo buffer, KeyCut cut, int room)
 	resetStringInfo(buffer);
 	appendStringInfoSpaces(buffer, room);
 	appendBinaryStringInfo(buffer, cut.prefix, cut.length);
-	return (KeyCut){buffer->data, buffer->len, cut.after};
+	return (KeyCut) {buffer->data, buffer->len, cut.after};
 }
 
 void
@@ -76,9 +76,9 @@ index_lookup_seek(IndexLookup *lookup, const KeySlice *slice, const bool *ranges
 	int first = 0;
 	int last = (int) ring->nranges - 1;
 
-	lookup->slice = (KeySlice){save_cut(&lookup->low, slice->low, room),
-							   save_cut(&lookup->high, slice->high, room),
-							   slice->partition_length > 0 ? room + slice->partition_length : 0};
+	lookup->slice = (KeySlice) {save_cut(&lookup->low, slice->low, room),
+								save_cut(&lookup->high, slice->high, room),
+								slice->partition_length > 0 ? room + slice->partition_length : 0};
 
 	/* A writer that has not yet added its entry must find out about us when it does. */
 	predicate_lock_slice(lookup->state->storage.relation, global ? slice : &WHOLE_RING,

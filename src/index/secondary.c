@@ -109,7 +109,7 @@ plan_layout(Relation table, Relation index)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(descriptor, i);
 
-		layout.columns[layout.ncolumns++] = (KeyColumn){i + 1, key_kind_of_attribute(attribute)};
+		layout.columns[layout.ncolumns++] = (KeyColumn) {i + 1, key_kind_of_attribute(attribute)};
 		if (i < descriptor->natts - 1)
 			check_operator_family(index, i, attribute->atttypid);
 	}

@@ -25,10 +25,10 @@ describe_storage(Relation table, Relation index)
 	if (stored != NULL)
 		return *stored;
 	descriptor = tree_descriptor(index);
-	return (WideTable){.relation = index,
-					   .ring = secondary_ring(table, index),
-					   .entry_descriptor = descriptor,
-					   .types = column_types_create(descriptor)};
+	return (WideTable) {.relation = index,
+						.ring = secondary_ring(table, index),
+						.entry_descriptor = descriptor,
+						.types = column_types_create(descriptor)};
 }
 
 IndexState *

@@ -29,17 +29,17 @@ batch_fetch(const Tree *tree, const Stream *log, uint64 *offset, StoredBatch *ba
 {
 	uint32 size;
 
-	if (!fetch_bytes(tree, log, (PieceRef){*offset, sizeof(size)}, (char *) &size))
+	if (!fetch_bytes(tree, log, (PieceRef) {*offset, sizeof(size)}, (char *) &size))
 		return false;
-	batch->place = (PieceRef){*offset + sizeof(size), size};
+	batch->place = (PieceRef) {*offset + sizeof(size), size};
 	batch->bytes = fetch_piece(tree, log, batch->place, CurrentMemoryContext);
 	if (batch->bytes != NULL)
 		*offset += sizeof(size) + size;
 	return batch->bytes != NULL;
 }
 
-pg_noreturn static void report_undecodable(const Tree *tree, const Stream *log,
-										   const StoredBatch *batch);
+[[noreturn]] static void report_undecodable(const Tree *tree, const Stream *log,
+											const StoredBatch *batch);
 
 static void
 report_undecodable(const Tree *tree, const Stream *log, const StoredBatch *batch)

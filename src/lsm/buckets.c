@@ -84,7 +84,7 @@ buckets_remove(Buckets *buckets, const MemtableNode *node)
 
 	if (bucket->first == bucket->last)
 	{
-		*bucket = (Bucket){0};
+		*bucket = (Bucket) {0};
 		buckets->occupied--;
 	}
 	else if (bucket->first == pool_ref(node))

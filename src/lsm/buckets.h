@@ -41,7 +41,7 @@ bucket_at(const Buckets *buckets, uint32 number)
 static inline Bucket *
 bucket_of(const Buckets *buckets, const Position *position)
 {
-	return bucket_at(buckets, bucket_number(buckets, &(KeyCut){position->data, TOKEN_BYTES}));
+	return bucket_at(buckets, bucket_number(buckets, &(KeyCut) {position->data, TOKEN_BYTES}));
 }
 
 /* The last node of any bucket before this one, or NULL. */

@@ -66,7 +66,7 @@ tier_ending_at(const Manifest *manifest, int last)
 	/* A run that is half of the whole belongs to the next tier. */
 	while (first < last && manifest->runs[first].nentries * 2 > newer)
 		newer -= manifest->runs[first++].nentries;
-	return (Choice){first, last - first + 1};
+	return (Choice) {first, last - first + 1};
 }
 
 static Choice
@@ -107,7 +107,7 @@ static Choice
 choose_due(const Tree *tree, const Manifest *manifest, TransactionId horizon)
 {
 	if (is_much_garbage(tree, manifest, horizon, GARBAGE_SHARE))
-		return (Choice){0, manifest->nruns};
+		return (Choice) {0, manifest->nruns};
 
 	for (int last = manifest->nruns - 1; last >= FAN_IN - 1; last--)
 	{
@@ -116,7 +116,7 @@ choose_due(const Tree *tree, const Manifest *manifest, TransactionId horizon)
 		if (is_worth_merging(manifest, choice))
 			return choice;
 	}
-	return manifest->nruns >= CROWDED_RUNS ? smallest_neighbors(manifest) : (Choice){0};
+	return manifest->nruns >= CROWDED_RUNS ? smallest_neighbors(manifest) : (Choice) {0};
 }
 
 static bool
@@ -132,7 +132,7 @@ choose_unfrozen(const Tree *tree, const Manifest *manifest, TransactionId horizo
 	Choice choice = {0};
 
 	if (is_much_garbage(tree, manifest, horizon, GARBAGE_SHARE_FOR_VACUUM))
-		return (Choice){0, manifest->nruns};
+		return (Choice) {0, manifest->nruns};
 
 	while (choice.first < manifest->nruns &&
 		   !needs_freezing(&manifest->runs[choice.first], horizon))
@@ -156,7 +156,7 @@ install_run(const Tree *tree, const Manifest *inputs, const Rewritten *result)
 	memmove(manifest.runs + first + nwritten, manifest.runs + first + inputs->nruns,
 			nnewer * sizeof(Run));
 	manifest.nruns = first + nwritten + nnewer;
-	manifest.unfinished[OUTPUT_COMPACTION] = (Stream){0};
+	manifest.unfinished[OUTPUT_COMPACTION] = (Stream) {0};
 	manifest.compactions++;
 
 	edit_begin(tree->relation);
@@ -245,7 +245,7 @@ compact(const Tree *tree, Upkeep *upkeep, Chooser choose, int most_rounds)
 static Choice
 choose_all(const Tree *tree, const Manifest *manifest, TransactionId horizon)
 {
-	return (Choice){0, manifest->nruns};
+	return (Choice) {0, manifest->nruns};
 }
 
 /* MAX_RUNS rounds settle any tree that is left alone, and bound the work on one that is not. */

@@ -48,7 +48,7 @@ cached_list(const Tree *tree, uint64 stream_id)
 	if (!stream_names_match(&cached->name, &name))
 	{
 		MemoryContextReset(cached->context);
-		*cached = (CachedList){cached->context, name};
+		*cached = (CachedList) {cached->context, name};
 	}
 	return cached;
 }
@@ -171,7 +171,7 @@ publish(const Tree *tree, Deletions *deletions, StringInfo records, TransactionI
 
 	buffer = manifest_lock(tree, &manifest);
 	manifest.deletions = *deletions;
-	manifest.unfinished[OUTPUT_DELETIONS] = (Stream){0};
+	manifest.unfinished[OUTPUT_DELETIONS] = (Stream) {0};
 	manifest_commit(buffer, &manifest, EDIT_DELETIONS, conflict_xid);
 }
 
@@ -191,8 +191,8 @@ deletions_append(const Tree *tree, const Manifest *manifest, Deletion *deletion)
 Purge
 purge_plan(const Manifest *manifest, TransactionId horizon)
 {
-	return (Purge){horizon,
-				   manifest->nsegments > 0 ? manifest->segments[0].stream.id : PG_UINT64_MAX};
+	return (Purge) {horizon,
+					manifest->nsegments > 0 ? manifest->segments[0].stream.id : PG_UINT64_MAX};
 }
 
 static bool

@@ -29,7 +29,7 @@ extern char *fetch_copy(const Tree *tree, const Stream *stream, PieceRef place,
 extern char *fetch_piece(const Tree *tree, const Stream *stream, PieceRef place,
 						 MemoryContext context);
 
-pg_noreturn extern void report_damage_at(const Tree *tree, const Stream *stream, uint64 offset,
-										 const char *problem);
+[[noreturn]] extern void report_damage_at(const Tree *tree, const Stream *stream, uint64 offset,
+										  const char *problem);
 
 #endif

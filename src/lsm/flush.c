@@ -25,7 +25,7 @@ install_run(const Tree *tree, const Rewritten *result, int nflushed)
 	memset(manifest.segments + manifest.nsegments, 0, nflushed * sizeof(LogSegment));
 	if (result->run.nentries > 0)
 		manifest.runs[manifest.nruns++] = result->run;
-	manifest.unfinished[OUTPUT_FLUSH] = (Stream){0};
+	manifest.unfinished[OUTPUT_FLUSH] = (Stream) {0};
 	manifest.flushes++;
 
 	edit_begin(tree->relation);
@@ -49,7 +49,7 @@ flush_locked(const Tree *tree, Upkeep *upkeep)
 
 	oldest = inputs.nruns == 0;
 	inputs.nruns = 0;
-	inputs.deletions = (Deletions){0};
+	inputs.deletions = (Deletions) {0};
 	if (!rewrite_sources(tree, &inputs, oldest, NULL, OUTPUT_FLUSH, upkeep, &result))
 	{
 		space_release(tree, OUTPUT_FLUSH);
@@ -84,7 +84,7 @@ write_nodes(const Tree *tree, MemtableNode *const *nodes, uint32 count)
 	Run run;
 
 	for (int i = 0; i < natts; i++)
-		vectors[i] = (Vector){entry.values + i, entry.nulls + i};
+		vectors[i] = (Vector) {entry.values + i, entry.nulls + i};
 	for (uint32 i = 0; i < count; i++)
 	{
 		if (i + PREFETCH_DISTANCE < count)
@@ -116,7 +116,7 @@ flush_nodes(const Tree *tree, MemtableNode *const *nodes, uint32 count)
 		compact_as_due(tree, &upkeep);
 	}
 	space_release(tree, OUTPUT_FLUSH);
-	install_run(tree, &(Rewritten){write_nodes(tree, nodes, count)}, 0);
+	install_run(tree, &(Rewritten) {write_nodes(tree, nodes, count)}, 0);
 	file_unlock(tree->relation, tree->manifest_block, LOCK_FLUSH);
 	compact_as_due(tree, &upkeep);
 }

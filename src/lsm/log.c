@@ -41,7 +41,7 @@ bool
 log_append(const Tree *tree, Manifest *manifest, const Entry *entries, int nentries)
 {
 	const LogSegment *open = manifest_open_segment(manifest);
-	LogSegment segment = open ? *open : (LogSegment){0};
+	LogSegment segment = open ? *open : (LogSegment) {0};
 	uint64 offset = segment.stream.length;
 	uint64 limit = log_segment_limit();
 	StringInfoData batch;

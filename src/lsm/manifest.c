@@ -11,10 +11,10 @@
 
 #define REMEMBERED_MANIFESTS 8
 
-StaticAssertDecl(sizeof(LogSegment) == 240, "LogSegment is stored");
-StaticAssertDecl(sizeof(Run) == 320, "Run is stored");
-StaticAssertDecl(offsetof(Manifest, runs) == 1656, "Manifest is stored");
-StaticAssertDecl(sizeof(Manifest) <= PAGE_BODY_BYTES, "a manifest fits in a page");
+static_assert(sizeof(LogSegment) == 240, "LogSegment is stored");
+static_assert(sizeof(Run) == 320, "Run is stored");
+static_assert(offsetof(Manifest, runs) == 1656, "Manifest is stored");
+static_assert(sizeof(Manifest) <= PAGE_BODY_BYTES, "a manifest fits in a page");
 
 static int
 manifest_size(const Manifest *manifest)

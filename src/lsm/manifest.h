@@ -102,8 +102,8 @@ typedef struct TreeState
 static inline TreeState
 manifest_state(const Manifest *manifest)
 {
-	return (TreeState){manifest->writes, manifest->flushes + manifest->compactions,
-					   manifest->deletions.stream.id, manifest->deletions.stream.length};
+	return (TreeState) {manifest->writes, manifest->flushes + manifest->compactions,
+						manifest->deletions.stream.id, manifest->deletions.stream.length};
 }
 
 extern void manifest_create(Relation relation, BlockNumber block, BlockNumber next_manifest);

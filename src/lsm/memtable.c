@@ -55,7 +55,7 @@ add_entries(Memtable *memtable, const Entry *entries, int nentries)
 	{
 		const Entry *entry = &entries[contents->batch_entries];
 		MemtableNode *node = skiplist_insert(
-			memtable, entry, (LogPlace){contents->log_offset, contents->batch_entries});
+			memtable, entry, (LogPlace) {contents->log_offset, contents->batch_entries});
 
 		if (node == NULL)
 			return false;

@@ -79,7 +79,7 @@ pool_initialize(void)
 {
 	int count = chunk_count();
 
-	*pool = (Pool){.tranche = LWLockNewTrancheId(), .fair_share = share_among(0)};
+	*pool = (Pool) {.tranche = LWLockNewTrancheId(), .fair_share = share_among(0)};
 	LWLockInitialize(&pool->lock, pool->tranche);
 	for (int i = 0; i < count; i++)
 	{
@@ -223,8 +223,8 @@ create_memtable(const Tree *tree, const StreamName *tag)
 		memtable = entry->memtable = &slots[pool->free_slot];
 		pool->free_slot = memtable->next_free;
 		memtable->tag = *tag;
-		memtable->contents = (MemtableContents){.bounds = EMPTY_CLUSTERING_BOUNDS,
-												.buckets = {tree->first_token, tree->last_token}};
+		memtable->contents = (MemtableContents) {.bounds = EMPTY_CLUSTERING_BOUNDS,
+												 .buckets = {tree->first_token, tree->last_token}};
 		memtable->newest_chunk = NONE;
 		memtable->nchunks = 0;
 		memtable->chunk_used = POOL_CHUNK_BYTES;

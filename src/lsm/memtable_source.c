@@ -79,7 +79,7 @@ block_of_nodes(MemtableNode **nodes, int count, bool first_continues)
 static void
 prefetch_from(MemtableSource *source, const Buckets *buckets, const MemtableNode *node)
 {
-	uint32 number = bucket_number(buckets, &(KeyCut){node_position(node)->data, TOKEN_BYTES});
+	uint32 number = bucket_number(buckets, &(KeyCut) {node_position(node)->data, TOKEN_BYTES});
 
 	if (number >= source->prefetched)
 		source->prefetched = buckets_prefetch(buckets, number);
@@ -173,7 +173,7 @@ memtable_source_next(Source *base)
 	if (source->base.is_exhausted)
 		return SOURCE_END;
 	source->block_entries = Min(source->block_entries * 4, LARGEST_BLOCK_ENTRIES);
-	return read_from(source, &(KeyCut){resume->data, resume->length, !base->query->backward});
+	return read_from(source, &(KeyCut) {resume->data, resume->length, !base->query->backward});
 }
 
 static SourceResult

@@ -249,7 +249,7 @@ copy_deletions(Merge *merge, const Manifest *manifest)
 
 	if (merge->deletions.count > 0)
 		MemoryContextReset(merge->deletion_context);
-	merge->deletions = (DeletionList){0};
+	merge->deletions = (DeletionList) {0};
 	while (all != NULL && (deletion = deletion_list_next(all, &merge->query.slice, &next)))
 	{
 		MemoryContext caller;
@@ -316,7 +316,7 @@ activate_all(Merge *merge, const Manifest *manifest)
 		if (slice->partition_length == 0 && !activate_run(merge, run, age))
 			return false;
 		if (slice->partition_length > 0 && clustering_bounds_overlap(&run->bounds, &wanted))
-			merge->waiting[merge->nwaiting++] = (WaitingRun){*run, age};
+			merge->waiting[merge->nwaiting++] = (WaitingRun) {*run, age};
 	}
 	return copy_deletions(merge, manifest);
 }
@@ -353,7 +353,7 @@ narrow_slice(Merge *merge, const char *prefix, int length, bool past)
 	KeyCut *near = query->backward ? &query->slice.high : &query->slice.low;
 
 	*near = key_cut_save(query->backward ? &merge->high : &merge->low,
-						 (KeyCut){prefix, length, past != query->backward});
+						 (KeyCut) {prefix, length, past != query->backward});
 	return near;
 }
 
@@ -541,7 +541,7 @@ nearest_waiting_run(Merge *merge, KeyCut *cut)
 	resetStringInfo(bound);
 	appendBinaryStringInfo(bound, slice->low.prefix, slice->partition_length);
 	clustering_prefix_append(bound, backward ? nearest->run.bounds.max : nearest->run.bounds.min);
-	*cut = (KeyCut){bound->data, bound->len, backward};
+	*cut = (KeyCut) {bound->data, bound->len, backward};
 	return nearest;
 }
 
@@ -568,7 +568,7 @@ newest_waiting_run(Merge *merge, KeyCut *cut)
 	resetStringInfo(bound);
 	appendBinaryStringInfo(bound, slice->low.prefix, slice->key_length);
 	appendBinaryStringInfo(bound, first_tiebreaker, TIEBREAKER_BYTES);
-	*cut = (KeyCut){bound->data, bound->len, !may_hold_locks};
+	*cut = (KeyCut) {bound->data, bound->len, !may_hold_locks};
 	return newest;
 }
 
@@ -635,8 +635,8 @@ merge_next_span(Merge *merge)
 	if (best == NULL || !precedes(merge, best->block, best->row, &end))
 		return false;
 	if (second != NULL && precedes(merge, second->block, second->row, &end))
-		end =
-			(KeyCut){position_of(second)->data, position_of(second)->length, merge->query.backward};
+		end = (KeyCut) {position_of(second)->data, position_of(second)->length,
+						merge->query.backward};
 
 	merge->current = best;
 	merge->block = best->block;
@@ -774,8 +774,8 @@ rows_to_decode(Merge *merge)
 		length = Min(length, merge->span + 1);
 	merge->rows_decoded += length;
 	if (merge->query.backward)
-		return (Excerpt){count, Max(merge->row + 1 - length, 0), merge->row + 1};
-	return (Excerpt){count, merge->row, Min(merge->row + length, count)};
+		return (Excerpt) {count, Max(merge->row + 1 - length, 0), merge->row + 1};
+	return (Excerpt) {count, merge->row, Min(merge->row + length, count)};
 }
 
 bool
@@ -837,14 +837,14 @@ find_window(Merge *merge, Stretch *stretches)
 		const Position *last = block_position(block, block->nentries - 1);
 
 		if (position_is_below(last, &end))
-			end = (KeyCut){last->data, last->length, true};
+			end = (KeyCut) {last->data, last->length, true};
 	}
 	for (int i = 0; i < merge->nactive; i++)
 	{
 		Source *source = merge->active[i];
 		Stretch *stretch = &stretches[count];
 
-		*stretch = (Stretch){source, source->row, source->block->nentries};
+		*stretch = (Stretch) {source, source->row, source->block->nentries};
 		stretch->end = stretch->first + stretch_count_below(merge, stretch, &end);
 		count += stretch->end > stretch->first;
 	}

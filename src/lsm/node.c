@@ -122,13 +122,13 @@ write_values(char *target, const Entry *entry)
 void
 node_write(MemtableNode *node, const Entry *entry, int height, size_t values_size, LogPlace place)
 {
-	*node = (MemtableNode){.xid = entry->xid,
-						   .cid = entry->cid,
-						   .size = node_size(entry, height, values_size),
-						   .natts = entry->natts,
-						   .kind = entry->kind,
-						   .height = height,
-						   .in_log = values_size > MAX_VALUES_IN_NODE};
+	*node = (MemtableNode) {.xid = entry->xid,
+							.cid = entry->cid,
+							.size = node_size(entry, height, values_size),
+							.natts = entry->natts,
+							.kind = entry->kind,
+							.height = height,
+							.in_log = values_size > MAX_VALUES_IN_NODE};
 	memcpy(node_position(node), entry->position, position_size(entry->position));
 	if (entry->successor != NULL)
 		memcpy(node_successor(node), entry->successor, VARSIZE_ANY(entry->successor));

@@ -20,7 +20,7 @@ typedef struct MemtableNode
 	CommandId cid;
 	uint16 size;
 	uint16 natts;
-	uint8 kind;
+	EntryKind kind;
 	uint8 height;
 	bool in_log;
 	PoolRef previous;

@@ -137,6 +137,7 @@ presence_check(const Tree *tree, Manifest *manifest, const Entry *entries, int n
 			manifest_read(tree->relation, tree->manifest_block, manifest);
 		check.is_stale = false;
 		for (int s = 0; s < manifest->nsegments && !check.is_stale; s++)
+			/* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): manifest_read checks it */
 			if (manifest->segments[s].nentries > 0)
 				check_segment(&check, tree, &manifest->segments[s].stream);
 	} while (check.is_stale);

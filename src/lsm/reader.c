@@ -15,9 +15,9 @@
 void
 reader_init(Reader *reader, Relation relation, Snapshot snapshot, const ColumnSet *columns)
 {
-	*reader = (Reader){.merge = merge_create(NULL),
-					   .viewpoint = {.relation = relation, .snapshot = snapshot},
-					   .columns = columns};
+	*reader = (Reader) {.merge = merge_create(NULL),
+						.viewpoint = {.relation = relation, .snapshot = snapshot},
+						.columns = columns};
 	key_buffer_init(&reader->chain);
 	key_buffer_init(&reader->low);
 }

@@ -35,6 +35,6 @@ extern bool reader_next(Reader *reader);
 /* Goes on from past the partition of the version last returned. */
 extern void reader_skip_partition(Reader *reader);
 
-pg_noreturn extern void reader_report_unfrozen(const Reader *reader);
+[[noreturn]] extern void reader_report_unfrozen(const Reader *reader);
 
 #endif

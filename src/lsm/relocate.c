@@ -39,14 +39,14 @@ plan_move(const Stream *stream, BlockNumber limit, const Stream *room, Stream *m
 {
 	uint64 used = 0;
 
-	*moved = (Stream){.id = stream->id, .length = stream->length};
+	*moved = (Stream) {.id = stream->id, .length = stream->length};
 	for (uint64 page = 0; page < stream->npages; page++)
 	{
 		BlockNumber block = block_of_page(stream, page);
 
 		if (moved->nextents == MAX_EXTENTS)
 			return false;
-		stream_add_extent(moved, (Extent){block < limit ? block : block_of_page(room, used++), 1});
+		stream_add_extent(moved, (Extent) {block < limit ? block : block_of_page(room, used++), 1});
 	}
 	return stream_end_block(moved) < stream_end_block(stream);
 }
@@ -81,7 +81,7 @@ install_move(const Tree *tree, const Stream *moved)
 	Buffer buffer = manifest_lock(tree, &manifest);
 
 	manifest.runs[manifest_find_run(&manifest, moved->id)].stream = *moved;
-	manifest.unfinished[OUTPUT_COMPACTION] = (Stream){0};
+	manifest.unfinished[OUTPUT_COMPACTION] = (Stream) {0};
 	edit_begin(tree->relation);
 	manifest_commit(buffer, &manifest, EDIT_INSTALL, InvalidTransactionId);
 }
@@ -121,7 +121,7 @@ relocate_runs(const Tree *tree, Upkeep *upkeep)
 	for (int i = 0; i < manifest.nruns && finished; i++)
 		finished = relocate_run(tree, &manifest.runs[i].stream, used + used / SLACK_SHARE, upkeep);
 	if (stream_end_block(&manifest.deletions.stream) > used)
-		deletions_rewrite(tree, &(Purge){upkeep->horizon});
+		deletions_rewrite(tree, &(Purge) {upkeep->horizon});
 	file_unlock(tree->relation, tree->manifest_block, LOCK_COMPACT);
 	return finished;
 }

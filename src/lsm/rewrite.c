@@ -157,7 +157,7 @@ rewrite_entry(Rewrite *rewrite)
 	WriterState state = state_of(rewrite, merge_xid(merge));
 
 	if (merge->starts_chain)
-		*chain = (ChainState){0};
+		*chain = (ChainState) {0};
 
 	/* Generation 0 is the first that a chain ever had. */
 	if (chain->tombstone_added && block_hidden(merge->block, HIDDEN_GENERATION, merge->row) == 0)

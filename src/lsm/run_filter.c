@@ -58,14 +58,14 @@ filter_of(const Tree *tree, const Run *run)
 		filters = NULL;
 		MemoryContextReset(filters_context);
 		filters = hash_create("widecol run filters", 16,
-							  &(HASHCTL){.keysize = sizeof(StreamName),
-										 .entrysize = sizeof(RunFilter),
-										 .hcxt = filters_context},
+							  &(HASHCTL) {.keysize = sizeof(StreamName),
+										  .entrysize = sizeof(RunFilter),
+										  .hcxt = filters_context},
 							  HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	}
 	filter = hash_search(filters, &name, HASH_ENTER, &found);
 	if (!found)
-		*filter = (RunFilter){name};
+		*filter = (RunFilter) {name};
 	return filter;
 }
 
@@ -85,9 +85,9 @@ copy_stored_filter(RunFilter *filter, const Tree *tree, const Run *run)
 	if (!fetch_bytes(tree, &run->stream, place, blocks))
 		return;
 	for (uint64 at = 0; at < place.size; at += BLOOM_BLOCK_BYTES)
-		fetch_check_piece(tree, &run->stream, (PieceRef){place.offset + at, BLOOM_BLOCK_BYTES},
+		fetch_check_piece(tree, &run->stream, (PieceRef) {place.offset + at, BLOOM_BLOCK_BYTES},
 						  blocks + at);
-	filter->filter = (BloomBuilder){.nblocks = run->bloom_blocks, .blocks = (uint8 *) blocks};
+	filter->filter = (BloomBuilder) {.nblocks = run->bloom_blocks, .blocks = (uint8 *) blocks};
 }
 
 static void

@@ -19,8 +19,7 @@ typedef struct pg_attribute_packed() ItemHeader
 	uint64 offset;
 	uint32 size;
 	uint16 bound_length;
-}
-ItemHeader;
+} ItemHeader;
 
 typedef struct OpenNode
 {
@@ -57,14 +56,14 @@ node_item(const char *node, int at)
 	ItemHeader header;
 
 	memcpy(&header, item, sizeof(header));
-	return (IndexItem){{header.offset, header.size}, item + sizeof(header), header.bound_length};
+	return (IndexItem) {{header.offset, header.size}, item + sizeof(header), header.bound_length};
 }
 
 void
 index_builder_init(IndexBuilder *builder, PieceWriter write, void *destination)
 {
-	*builder =
-		(IndexBuilder){.write = write, .destination = destination, .context = CurrentMemoryContext};
+	*builder = (IndexBuilder) {
+		.write = write, .destination = destination, .context = CurrentMemoryContext};
 }
 
 static OpenNode *
@@ -113,7 +112,7 @@ write_closed_nodes(IndexBuilder *builder, int level)
 	{
 		IndexItem item = node_item(node->closed.data + start, 0);
 
-		item.child = (PieceRef){offset + start, node->closed_ends[i] - start};
+		item.child = (PieceRef) {offset + start, node->closed_ends[i] - start};
 		add_item(builder, level + 1, item);
 	}
 	resetStringInfo(&node->closed);

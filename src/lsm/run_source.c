@@ -27,7 +27,7 @@ run_may_hold_partition(const Tree *tree, const Run *run, uint64 hash)
 	/* If this is stale, so is the next read, which the caller is ready for. */
 	return !fetch_piece_into(
 			   tree, &run->stream,
-			   (PieceRef){run->bloom_offset + number * sizeof(filter), sizeof(filter)}, filter) ||
+			   (PieceRef) {run->bloom_offset + number * sizeof(filter), sizeof(filter)}, filter) ||
 		   bloom_block_contains(filter, hash);
 }
 
@@ -136,7 +136,7 @@ fetch_chunks(RunSource *source, const int *first, const int *last)
 	uint64 end = chunks[*last].place.offset + chunks[*last].place.size;
 	char *bytes =
 		fetch_copy(&base->query->tree, &base->stream,
-				   (PieceRef){source->block_offset + start, end - start}, base->block_context);
+				   (PieceRef) {source->block_offset + start, end - start}, base->block_context);
 
 	for (const int *attnum = first; bytes != NULL && attnum <= last; attnum++)
 	{

@@ -16,7 +16,7 @@ selection_create(EntryBlock *block, int first, int end, const bool *hidden, Memo
 	for (int row = 0; all_rows[MAX_BLOCK_ENTRIES - 1] == 0; row++)
 		all_rows[row] = row;
 	if (hidden == NULL)
-		return (Selection){block, all_rows + first, end - first};
+		return (Selection) {block, all_rows + first, end - first};
 
 	rows = MemoryContextAlloc(context, (end - first) * sizeof(uint16));
 	for (int row = first; row < end; row++)
@@ -24,5 +24,5 @@ selection_create(EntryBlock *block, int first, int end, const bool *hidden, Memo
 		rows[count] = row;
 		count += !hidden[row];
 	}
-	return (Selection){block, rows, count};
+	return (Selection) {block, rows, count};
 }

@@ -29,7 +29,7 @@ node_is_below(const MemtableNode *node, const KeyCut *cut)
 static KeyCut
 cut_before(const Position *position)
 {
-	return (KeyCut){position->data, position->length, false};
+	return (KeyCut) {position->data, position->length, false};
 }
 
 /* Fills "path" with the last node below the cut at each level but the lowest. */
@@ -92,7 +92,8 @@ search_bucket(const Memtable *memtable, const Bucket *bucket, const KeyCut *cut)
 		return node;
 	if (!node_is_below(first, cut))
 		return skiplist_previous(first);
-	if ((found = try_newest(memtable, cut)) != NULL)
+	found = try_newest(memtable, cut);
+	if (found != NULL)
 		return found;
 
 	for (int step = 0; step < CROWD / 2; step++)

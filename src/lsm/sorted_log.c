@@ -28,7 +28,7 @@ read_segment(Sorter *sorter, const Tree *tree, const Stream *log)
 			elog(ERROR, "a widecol log segment was freed while it was being flushed");
 		entries = batch_entries(block);
 		for (int row = 0; row < block->nentries; row++)
-			sorter_add(sorter, &entries[row], (LogPlace){offset, row});
+			sorter_add(sorter, &entries[row], (LogPlace) {offset, row});
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);

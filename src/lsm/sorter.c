@@ -26,9 +26,9 @@ typedef struct SortItem
 void
 sorter_init(Sorter *sorter, uint32 capacity)
 {
-	*sorter = (Sorter){.context = CurrentMemoryContext,
-					   .items = palloc_extended(capacity * sizeof(SortItem), MCXT_ALLOC_HUGE),
-					   .capacity = capacity};
+	*sorter = (Sorter) {.context = CurrentMemoryContext,
+						.items = palloc_extended(capacity * sizeof(SortItem), MCXT_ALLOC_HUGE),
+						.capacity = capacity};
 }
 
 void
@@ -53,7 +53,7 @@ sorter_add(Sorter *sorter, const Entry *entry, LogPlace place)
 	sorter->free_bytes -= size;
 	sorter->bytes += size + SORTER_ENTRY_BYTES;
 	node_write(node, entry, 0, values_size, place);
-	sorter->items[sorter->count++] = (SortItem){pg_ntoh64(load_word(entry->position->data)), node};
+	sorter->items[sorter->count++] = (SortItem) {pg_ntoh64(load_word(entry->position->data)), node};
 }
 
 static void

@@ -35,7 +35,7 @@ add_manifest(SpaceMap *map, const Manifest *manifest)
 	int first = map->nextents;
 
 	map->extents = repalloc(map->extents, (map->nextents + most) * sizeof(Extent));
-	add_extents(map, &(Extent){manifest->block, 1}, 1);
+	add_extents(map, &(Extent) {manifest->block, 1}, 1);
 	for (int i = 0; i < manifest->nsegments; i++)
 	{
 		const Stream *log = &manifest->segments[i].stream;
@@ -67,7 +67,7 @@ space_map_read(Relation relation)
 	SpaceMap map = {.extents = palloc(sizeof(Extent)), .used_pages = file_metapage(relation) + 1};
 	Manifest manifest;
 
-	add_extents(&map, &(Extent){0, map.used_pages}, 1);
+	add_extents(&map, &(Extent) {0, map.used_pages}, 1);
 	for (BlockNumber block = file_metapage(relation) + 1; block != InvalidBlockNumber;
 		 block = manifest.next_manifest)
 	{
@@ -86,7 +86,7 @@ gap_after(const SpaceMap *map, int i)
 	BlockNumber first = map->extents[i].first + map->extents[i].npages;
 	BlockNumber end = i + 1 < map->nextents ? map->extents[i + 1].first : MaxBlockNumber;
 
-	return (Extent){first, end > first ? end - first : 0};
+	return (Extent) {first, end > first ? end - first : 0};
 }
 
 /*
@@ -113,9 +113,9 @@ take_gaps(Relation relation, Output output, Stream *stream, uint64 needed_pages,
 		uint64 wanted = Max(goal - stream->npages, small ? 1 : stream->npages);
 
 		for_logs -= left;
-		gap = (Extent){gap.first + left, gap.npages - left};
+		gap = (Extent) {gap.first + left, gap.npages - left};
 		if (gap.npages >= (small ? wanted / 16 + 1 : wanted))
-			stream_add_extent(stream, (Extent){gap.first, Min(gap.npages, wanted)});
+			stream_add_extent(stream, (Extent) {gap.first, Min(gap.npages, wanted)});
 	}
 	pfree(map.extents);
 
@@ -146,7 +146,7 @@ space_reserve(const Tree *tree, Output output, Stream *stream, uint64 length,
 	{
 		stream->id = ((uint64) manifest.block << STREAM_COUNTER_BITS) + ++manifest.streams_created;
 		if (output == OUTPUT_LOG)
-			manifest.segments[manifest.nsegments++] = (LogSegment){0};
+			manifest.segments[manifest.nsegments++] = (LogSegment) {0};
 	}
 	if (output == OUTPUT_LOG)
 		manifest_open_segment(&manifest)->stream = *stream;
@@ -169,7 +169,7 @@ space_release(const Tree *tree, Output output)
 		UnlockReleaseBuffer(buffer);
 		return;
 	}
-	manifest.unfinished[output] = (Stream){0};
+	manifest.unfinished[output] = (Stream) {0};
 	edit_begin(tree->relation);
 	manifest_commit(buffer, &manifest, EDIT_PAGES, InvalidTransactionId);
 }

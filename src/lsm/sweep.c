@@ -34,8 +34,8 @@ covers_tree(const KeySlice *slice, const Tree *tree)
 		return false;
 	key_write_token(first, tree->first_token);
 	key_write_token(last, tree->last_token);
-	return key_cut_compare(&slice->low, &(KeyCut){first, TOKEN_BYTES, false}) <= 0 &&
-		   key_cut_compare(&slice->high, &(KeyCut){last, TOKEN_BYTES, true}) >= 0;
+	return key_cut_compare(&slice->low, &(KeyCut) {first, TOKEN_BYTES, false}) <= 0 &&
+		   key_cut_compare(&slice->high, &(KeyCut) {last, TOKEN_BYTES, true}) >= 0;
 }
 
 /* A scan lives until its query ends, and a query may have one for each partition of a table. */
@@ -127,7 +127,7 @@ hide_in_older_sources(Sweep *sweep, const Position *hider, int age)
 
 		if (sweep->stretches[part].source->age <= age)
 			continue;
-		row = first_row_past(sweep, part, &(KeyCut){hider->data, hider->length, true});
+		row = first_row_past(sweep, part, &(KeyCut) {hider->data, hider->length, true});
 		if (row < sweep->stretches[part].end &&
 			positions_share_chain(hider, block_position(block_of(sweep, part), row)))
 			hide_chain_from(sweep, part, row);

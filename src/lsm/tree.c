@@ -66,14 +66,14 @@ column_type_of(Form_pg_attribute attribute)
 	Oid base_type;
 
 	if (attribute->attlen == -1)
-		return (ColumnType){COLUMN_VARLENA, align, 0};
+		return (ColumnType) {COLUMN_VARLENA, align, 0};
 	if (!attribute->attbyval)
-		return (ColumnType){COLUMN_FIXED, align, attribute->attlen};
+		return (ColumnType) {COLUMN_FIXED, align, attribute->attlen};
 
 	base_type = attribute->attisdropped ? InvalidOid : getBaseType(attribute->atttypid);
 	if (base_type == FLOAT4OID)
-		return (ColumnType){COLUMN_FLOAT4, 1, 0};
-	return (ColumnType){base_type == FLOAT8OID ? COLUMN_FLOAT8 : COLUMN_INTEGER, 1, 0};
+		return (ColumnType) {COLUMN_FLOAT4, 1, 0};
+	return (ColumnType) {base_type == FLOAT8OID ? COLUMN_FLOAT8 : COLUMN_INTEGER, 1, 0};
 }
 
 ColumnType *

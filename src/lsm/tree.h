@@ -35,8 +35,8 @@ typedef struct StreamName
 static inline StreamName
 stream_name(const Tree *tree, uint64 stream_id)
 {
-	return (StreamName){tree->relation->rd_locator, tree->relation->rd_backend, tree->file_id,
-						stream_id};
+	return (StreamName) {tree->relation->rd_locator, tree->relation->rd_backend, tree->file_id,
+						 stream_id};
 }
 
 static inline bool

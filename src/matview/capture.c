@@ -108,7 +108,7 @@ apply_change(Capture *capture, Relation view, NullableDatum before, NullableDatu
 	view_row_change(view, old_row, project_argument(capture, after));
 }
 
-pg_noreturn static void report_direct_call(const char *function);
+[[noreturn]] static void report_direct_call(const char *function);
 
 static void
 report_direct_call(const char *function)

@@ -26,7 +26,7 @@ extern bool view_is_maintained(Relation relation);
 /* Raises an error that gives the reason, unless each row of the view is made of one base row. */
 extern ViewDefinition view_definition(Relation view);
 
-pg_noreturn extern void view_refuse(Relation view, const char *detail, const char *hint);
-pg_noreturn extern void view_refuse_mutable(Relation view);
+[[noreturn]] extern void view_refuse(Relation view, const char *detail, const char *hint);
+[[noreturn]] extern void view_refuse_mutable(Relation view);
 
 #endif

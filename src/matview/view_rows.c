@@ -87,7 +87,7 @@ view_row_add(Relation view, TupleTableSlot *row)
 	pending_add(batch, entry);
 }
 
-pg_noreturn static void report_divergence(Relation view);
+[[noreturn]] static void report_divergence(Relation view);
 
 static void
 report_divergence(Relation view)

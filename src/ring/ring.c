@@ -26,9 +26,9 @@ typedef struct MetapageHeader
 
 #define RING_SIZE(nranges) (offsetof(Ring, ranges) + (nranges) * sizeof(RingRange))
 
-StaticAssertDecl(sizeof(RingRange) == 24 && offsetof(Ring, ranges) == 144, "Ring is stored");
-StaticAssertDecl(sizeof(MetapageHeader) + RING_SIZE(MAX_RANGES) <= PAGE_BODY_BYTES,
-				 "the ring fits in the metapage");
+static_assert(sizeof(RingRange) == 24 && offsetof(Ring, ranges) == 144, "Ring is stored");
+static_assert(sizeof(MetapageHeader) + RING_SIZE(MAX_RANGES) <= PAGE_BODY_BYTES,
+			  "the ring fits in the metapage");
 
 Ring *
 ring_plan(const KeyLayout *layout, int nranges)
@@ -160,7 +160,7 @@ ring_store(Relation relation, const Ring *plan)
 static KeyCut
 range_start(const Ring *ring, int range)
 {
-	return (KeyCut){ring->ranges[range].bound, ring->ranges[range].bound_length, false};
+	return (KeyCut) {ring->ranges[range].bound, ring->ranges[range].bound_length, false};
 }
 
 /* The last range that starts below the cut or, if "or_at", right at it; else the first. */
@@ -186,7 +186,7 @@ find_cut(const Ring *ring, const KeyCut *cut, bool or_at)
 int
 ring_find_key(const Ring *ring, const char *key, int length)
 {
-	return find_cut(ring, &(KeyCut){key, length, false}, true);
+	return find_cut(ring, &(KeyCut) {key, length, false}, true);
 }
 
 int
@@ -233,12 +233,12 @@ ring_owner(const Ring *ring, int range)
 Tree
 ring_tree(Relation relation, const Ring *ring, int range)
 {
-	return (Tree){relation,
-				  ring->file_id,
-				  &ring->layout,
-				  ring->ranges[range].manifest_block,
-				  ring_first_token(ring, range),
-				  ring_last_token(ring, range)};
+	return (Tree) {relation,
+				   ring->file_id,
+				   &ring->layout,
+				   ring->ranges[range].manifest_block,
+				   ring_first_token(ring, range),
+				   ring_last_token(ring, range)};
 }
 
 void

@@ -49,7 +49,7 @@ batch_expr_of_column(ScanState *scan, int attnum)
 {
 	BatchExpr *result = palloc(sizeof(BatchExpr));
 
-	*result = (BatchExpr){.scan = scan, .attnum = attnum};
+	*result = (BatchExpr) {.scan = scan, .attnum = attnum};
 	return result;
 }
 
@@ -112,7 +112,7 @@ read_column(BatchExpr *expression, const Selection *batch)
 
 	stored = block->vectors[COLUMN_OF_ATTNUM(attnum)];
 	if (rows[count - 1] - rows[0] == count - 1)
-		return (Vector){stored.values + rows[0], stored.nulls + rows[0]};
+		return (Vector) {stored.values + rows[0], stored.nulls + rows[0]};
 	dense = room_in(&expression->input, expression);
 	for (int i = 0; i < count; i++)
 	{

@@ -11,6 +11,7 @@
 
 typedef enum Test
 {
+	TEST_NOT_SET = InvalidStrategy,
 	TEST_LESS = BTLessStrategyNumber,
 	TEST_LESS_EQUAL = BTLessEqualStrategyNumber,
 	TEST_EQUAL = BTEqualStrategyNumber,

@@ -91,7 +91,7 @@ begin_condition(const ScanSubject *subject, Expr *tested)
 	else if (var != NULL)
 		comparison.column_type = var->vartype;
 	else if (is_row_token(subject, tested))
-		comparison = (Comparison){.position = POSITION_TOKEN, .column_type = INT8OID};
+		comparison = (Comparison) {.position = POSITION_TOKEN, .column_type = INT8OID};
 	else
 		return NULL;
 
@@ -100,7 +100,7 @@ begin_condition(const ScanSubject *subject, Expr *tested)
 		return NULL;
 
 	condition = palloc(sizeof(Condition));
-	*condition = (Condition){.comparison = comparison, .exact = true};
+	*condition = (Condition) {.comparison = comparison, .exact = true};
 	return condition;
 }
 
@@ -165,8 +165,8 @@ match_operator(const ScanSubject *subject, OpExpr *clause)
 {
 	if (list_length(clause->args) != 2)
 		return NULL;
-	return match_operation(subject, &(Operation){clause->opno, clause->inputcollid,
-												 linitial(clause->args), lsecond(clause->args)});
+	return match_operation(subject, &(Operation) {clause->opno, clause->inputcollid,
+												  linitial(clause->args), lsecond(clause->args)});
 }
 
 static void

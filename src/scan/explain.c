@@ -99,7 +99,7 @@ count_ranges_of_constants(const Ring *ring, const KeyLayout *table_layout, const
 			continue;
 		if (!IsA(value, Const))
 			return false;
-		values[i] = (NullableDatum){value->constvalue, value->constisnull};
+		values[i] = (NullableDatum) {value->constvalue, value->constisnull};
 	}
 	*count =
 		ranges_select(ring, table_layout, plan->comparisons, values, plan->ncomparisons, selected);
@@ -140,11 +140,11 @@ count_ranges(const Ring *ring, const KeyLayout *table_layout, const ScanPlan *pl
 	int count;
 
 	if (count_ranges_of_constants(ring, table_layout, plan, &count))
-		return (RangeCount){count, true};
+		return (RangeCount) {count, true};
 
 	/* One partition is in one range, whichever that turns out to be. */
 	count = limit_ranges(ring, plan);
-	return (RangeCount){count, count <= 1};
+	return (RangeCount) {count, count <= 1};
 }
 
 static void
@@ -195,7 +195,7 @@ explain_counters(const ScanCounters *counters, int ranges_read, ExplainState *es
 static void
 explain_lookup(const IndexLookup *lookup, ExplainState *es)
 {
-	LookupCounters counters = lookup ? index_lookup_counters(lookup) : (LookupCounters){0};
+	LookupCounters counters = lookup ? index_lookup_counters(lookup) : (LookupCounters) {0};
 
 	explain_counters(&counters.index, counters.ranges_read, es);
 	ExplainPropertyInteger("Index Entries", NULL, counters.entries, es);
@@ -213,7 +213,7 @@ explain_work(const ScanSource *source, ExplainState *es)
 	else if (source->rows != NULL)
 		explain_counters(row_scan_counters(source->rows), row_scan_ranges_read(source->rows), es);
 	else
-		explain_counters(&(ScanCounters){0}, 0, es);
+		explain_counters(&(ScanCounters) {0}, 0, es);
 	if (source->rows_deleted > 0)
 		ExplainPropertyUInteger("Rows Deleted by Slice", NULL, source->rows_deleted, es);
 }

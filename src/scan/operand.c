@@ -60,7 +60,7 @@ convert_integer(KeyKind kind, Oid value_type, Datum value)
 	int64 nearest = Max(Min(given, max), -max - 1);
 	Datum converted = kind == KEY_INT8 ? Int64GetDatum(nearest) : Int32GetDatum((int32) nearest);
 
-	return (Operand){converted, kind, (given > nearest) - (given < nearest)};
+	return (Operand) {converted, kind, (given > nearest) - (given < nearest)};
 }
 
 static Operand
@@ -68,7 +68,7 @@ narrow_float(float8 given)
 {
 	float4 nearest = (float4) given;
 
-	return (Operand){Float4GetDatum(nearest), KEY_FLOAT4, (given > nearest) - (given < nearest)};
+	return (Operand) {Float4GetDatum(nearest), KEY_FLOAT4, (given > nearest) - (given < nearest)};
 }
 
 static Operand
@@ -85,7 +85,7 @@ convert_timestamp(Oid column_type, Oid value_type, Datum value)
 		converted = date2timestamptz_opt_overflow(DatumGetDateADT(value), &overflow);
 
 	/* An overflow gives an infinity, which the given value falls just short of. */
-	return (Operand){TimestampGetDatum(converted), KEY_TIMESTAMP, -overflow};
+	return (Operand) {TimestampGetDatum(converted), KEY_TIMESTAMP, -overflow};
 }
 
 Operand
@@ -100,7 +100,7 @@ operand_convert(const Comparison *comparison, Datum value)
 	if (column_type == FLOAT4OID && value_type == FLOAT8OID)
 		return narrow_float(DatumGetFloat8(value));
 	if (column_type == FLOAT8OID && value_type == FLOAT4OID)
-		return (Operand){Float8GetDatum(DatumGetFloat4(value)), kind, 0};
+		return (Operand) {Float8GetDatum(DatumGetFloat4(value)), kind, 0};
 	if (widens_to_timestamp(column_type, value_type))
 		return convert_timestamp(column_type, value_type, value);
 
@@ -109,7 +109,7 @@ operand_convert(const Comparison *comparison, Datum value)
 		kind = value_type == NAMEOID ? KEY_NAME : KEY_BYTES;
 	if (key_kind_is_varlena(kind))
 		value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
-	return (Operand){value, kind, 0};
+	return (Operand) {value, kind, 0};
 }
 
 Test

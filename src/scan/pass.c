@@ -28,7 +28,7 @@ pass_prepare(WideScanState *state)
 
 		if (value != NULL && IsA(value, Const))
 			state->values[i] =
-				(NullableDatum){((Const *) value)->constvalue, ((Const *) value)->constisnull};
+				(NullableDatum) {((Const *) value)->constvalue, ((Const *) value)->constisnull};
 		else
 			state->value_states[i] = ExecInitExpr(value, &state->node.ss.ps);
 	}

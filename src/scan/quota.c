@@ -40,8 +40,8 @@ quota_in_order(const ScanSubject *subject, const Pruning *pruning, List *terms, 
 {
 	for (int backward = 0; backward <= 1 && batch_expr_is_possible((Node *) terms); backward++)
 		if (ordering_holds_in_partitions(subject, pruning, backward, pathkeys))
-			return (Quota){terms, backward};
-	return (Quota){0};
+			return (Quota) {terms, backward};
+	return (Quota) {0};
 }
 
 static Quota
@@ -54,23 +54,23 @@ quota_of_window(const ScanSubject *subject, const Pruning *pruning)
 
 	if (list_length(query->windowClause) > 1 || query->groupClause || query->distinctClause ||
 		!keeps_partitions_whole(subject, window->partitionClause))
-		return (Quota){0};
+		return (Quota) {0};
 
 	foreach(cell, find_window_functions((Node *) subject->root->processed_tlist, window->winref)
 					  ->windowFuncs[window->winref])
 	{
 		if (lfirst_node(WindowFunc, cell)->winfnoid != F_ROW_NUMBER)
-			return (Quota){0};
+			return (Quota) {0};
 		if (bound == NULL)
 			bound = compat_window_bound(window, lfirst(cell));
 	}
 	if (bound == NULL || contain_var_clause((Node *) bound))
-		return (Quota){0};
+		return (Quota) {0};
 
 	bound = (Expr *) coerce_to_target_type(NULL, (Node *) bound, exprType((Node *) bound), INT8OID,
 										   -1, COERCION_IMPLICIT, COERCE_IMPLICIT_CAST, -1);
 	if (bound == NULL)
-		return (Quota){0};
+		return (Quota) {0};
 	return quota_in_order(subject, pruning,
 						  list_make1(eval_const_expressions(subject->root, (Node *) bound)),
 						  subject->root->window_pathkeys);
@@ -84,7 +84,7 @@ quota_of_limit(const ScanSubject *subject, const Pruning *pruning)
 
 	if (query->limitCount == NULL || query->sortClause == NIL ||
 		query->limitOption == LIMIT_OPTION_WITH_TIES)
-		return (Quota){0};
+		return (Quota) {0};
 	if (query->limitOffset != NULL)
 		terms = lappend(terms, query->limitOffset);
 	return quota_in_order(subject, pruning, terms, subject->root->sort_pathkeys);
@@ -121,7 +121,7 @@ find_quota(const ScanSubject *subject, const Pruning *pruning)
 	if (grouping == NIL)
 		return quota_of_limit(subject, pruning);
 	if (!keeps_partitions_whole(subject, grouping))
-		return (Quota){0};
+		return (Quota) {0};
 	return quota_in_order(subject, pruning,
 						  list_make1(makeConst(INT8OID, -1, InvalidOid, sizeof(int64),
 											   Int64GetDatum(1), false, true)),
@@ -136,7 +136,7 @@ quota_of_query(const ScanSubject *subject, const Pruning *pruning)
 
 	if (layout->npartition == 0 || (subject->is_unique && layout->ncolumns == layout->npartition) ||
 		!rows_go_straight_up(subject))
-		return (Quota){0};
+		return (Quota) {0};
 	quota = find_quota(subject, pruning);
-	return quota.terms == NIL || has_volatile_part(subject, pruning) ? (Quota){0} : quota;
+	return quota.terms == NIL || has_volatile_part(subject, pruning) ? (Quota) {0} : quota;
 }

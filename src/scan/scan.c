@@ -38,7 +38,7 @@ make_index_unreadable(IndexOptInfo *index)
 	index->amhasgetbitmap = false;
 	index->amcanparallel = false;
 	index->amcanmarkpos = false;
-	index->amcostestimate = skip_index_costing;
+	index->amcostestimate = (typeof(index->amcostestimate)) skip_index_costing;
 	index->sortopfamily = NULL;
 	memset(index->canreturn, 0, index->ncolumns * sizeof(bool));
 

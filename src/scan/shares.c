@@ -74,7 +74,7 @@ cut_before_share(const KeySlice *whole, uint32 number, char *bytes)
 		return whole->low;
 	if (number == SHARES)
 		return whole->high;
-	return (KeyCut){memcpy(bytes, &stored, TOKEN_BYTES), TOKEN_BYTES, true};
+	return (KeyCut) {memcpy(bytes, &stored, TOKEN_BYTES), TOKEN_BYTES, true};
 }
 
 /* Brought within the slice, which may leave the range's share empty. */
@@ -99,10 +99,10 @@ share_take(ShareDealer *dealer, const KeySlice *whole, Share *share)
 	if (number >= (dealer->nranges > 0 ? dealer->nranges : SHARES))
 		return false;
 	if (dealer->nranges > 0)
-		share->slice = (KeySlice){cut_before_range(dealer, whole, number, share->low),
-								  cut_before_range(dealer, whole, number + 1, share->high)};
+		share->slice = (KeySlice) {cut_before_range(dealer, whole, number, share->low),
+								   cut_before_range(dealer, whole, number + 1, share->high)};
 	else
-		share->slice = (KeySlice){cut_before_share(whole, number, share->low),
-								  cut_before_share(whole, number + 1, share->high)};
+		share->slice = (KeySlice) {cut_before_share(whole, number, share->low),
+								   cut_before_share(whole, number + 1, share->high)};
 	return true;
 }

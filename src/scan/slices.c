@@ -116,7 +116,7 @@ add_choice(Slices *slices, const Comparison *comparison, NullableDatum value)
 
 	encode_operand(slices, comparison->position, &operand);
 	slices->hashed[comparison->position].kind = operand.kind;
-	wheel->choices[wheel->nchoices++] = (Choice){take_encoded(slices), {operand.value, false}};
+	wheel->choices[wheel->nchoices++] = (Choice) {take_encoded(slices), {operand.value, false}};
 }
 
 static int
@@ -140,7 +140,7 @@ add_array_choices(Slices *slices, const Comparison *comparison, ArrayType *array
 	for (int i = 0; i < nelements; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		add_choice(slices, comparison, (NullableDatum){elements[i], nulls[i]});
+		add_choice(slices, comparison, (NullableDatum) {elements[i], nulls[i]});
 	}
 
 	qsort(wheel->choices, wheel->nchoices, sizeof(Choice), compare_choices);
@@ -154,12 +154,12 @@ add_wheel(Slices *slices, const Comparison *comparison, NullableDatum value)
 
 	slices->nwheels++;
 	slices->hashed[comparison->position] = slices->layout->columns[comparison->position];
-	*wheel = (Wheel){.choices = palloc(sizeof(Choice))};
+	*wheel = (Wheel) {.choices = palloc(sizeof(Choice))};
 
 	if (comparison->test == TEST_NULL)
 	{
 		encode_null(slices, comparison->position);
-		wheel->choices[wheel->nchoices++] = (Choice){take_encoded(slices), {(Datum) 0, true}};
+		wheel->choices[wheel->nchoices++] = (Choice) {take_encoded(slices), {(Datum) 0, true}};
 	}
 	else if (comparison->test == TEST_EQUAL)
 		add_choice(slices, comparison, value);
@@ -176,7 +176,7 @@ add_cut(Slices *slices, int position, KeyCut rest, bool is_low, bool inclusive)
 	Bound *bound = palloc(sizeof(Bound));
 
 	rest.after = is_low != inclusive;
-	*bound = (Bound){position, rest, is_low};
+	*bound = (Bound) {position, rest, is_low};
 	slices->bounds = lappend(slices->bounds, bound);
 }
 
@@ -353,6 +353,7 @@ build_prefix(Slices *slices)
 		slices->starts[position] = slices->prefix.len;
 		appendBinaryStringInfo(&slices->prefix, encoded->prefix, encoded->length);
 	}
+	/* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the count is never negative */
 	slices->starts[slices->nwheels] = slices->prefix.len;
 }
 
@@ -400,8 +401,8 @@ slices_step(Slices *slices, bool backward, KeySlice *slice)
 	{
 		CHECK_FOR_INTERRUPTS();
 		build_prefix(slices);
-		slice->low = (KeyCut){slices->prefix.data, slices->prefix.len, false};
-		slice->high = (KeyCut){slices->prefix.data, slices->prefix.len, true};
+		slice->low = (KeyCut) {slices->prefix.data, slices->prefix.len, false};
+		slice->high = (KeyCut) {slices->prefix.data, slices->prefix.len, true};
 		slice->partition_length = slices->starts[layout_partition_columns(slices->layout)];
 		slice->key_length =
 			slices->layout->npartition > 0 && slices->nwheels == slices->layout->ncolumns

@@ -20,11 +20,11 @@ scan_subject(PlannerInfo *root, RelOptInfo *rel, Relation relation)
 {
 	const WideTable *table = wide_table_get(relation);
 
-	return (ScanSubject){
+	return (ScanSubject) {
 		.root = root,
 		.rel = rel,
 		.relation = relation,
-		.layout = table->key_fits_columns ? table->ring->layout : (KeyLayout){0},
+		.layout = table->key_fits_columns ? table->ring->layout : (KeyLayout) {0},
 		.nranges = table->ring->nranges,
 		.is_unique =
 			table->key_fits_columns && OidIsValid(RelationGetPrimaryKeyIndex(relation, false)),

@@ -83,10 +83,10 @@ zones_build(const Comparison *comparisons, const NullableDatum *values, int ncom
 		while (filter < filters + nfilters && filter->attnum != comparisons[i].attnum)
 			filter++;
 		if (filter == filters + nfilters)
-			filters[nfilters++] =
-				(ZoneFilter){comparisons[i].attnum,
-							 comparisons[i].kind == KEY_FLOAT4 || comparisons[i].kind == KEY_FLOAT8,
-							 {PG_INT64_MIN, PG_INT64_MAX}};
+			filters[nfilters++] = (ZoneFilter) {comparisons[i].attnum,
+												comparisons[i].kind == KEY_FLOAT4 ||
+													comparisons[i].kind == KEY_FLOAT8,
+												{PG_INT64_MIN, PG_INT64_MAX}};
 		narrow(&filter->zone, &comparisons[i], values[i]);
 	}
 	return nfilters;

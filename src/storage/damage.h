@@ -14,6 +14,6 @@
 extern BlockNumber last_damaged_block;
 
 /* "problem" is a whole sentence. */
-pg_noreturn extern void report_damage(Relation relation, BlockNumber block, const char *problem);
+[[noreturn]] extern void report_damage(Relation relation, BlockNumber block, const char *problem);
 
 #endif

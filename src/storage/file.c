@@ -119,7 +119,7 @@ pin_page(Relation relation, BlockNumber block, int offset)
 		}
 	}
 	buffer = ReadBuffer(relation, block);
-	*page = (RememberedPage){buffer, tag, SHORTCUTS_IN_A_ROW};
+	*page = (RememberedPage) {buffer, tag, SHORTCUTS_IN_A_ROW};
 	prefetch_page(buffer, offset);
 	return buffer;
 }

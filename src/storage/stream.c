@@ -141,7 +141,7 @@ stream_trim(Stream *stream)
 		last->npages -= spare;
 		stream->npages -= spare;
 		if (last->npages == 0)
-			stream->extents[--stream->nextents] = (Extent){0};
+			stream->extents[--stream->nextents] = (Extent) {0};
 	}
 }
 

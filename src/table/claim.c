@@ -42,7 +42,7 @@ typedef struct History
 static bool
 modes_conflict(LockTupleMode a, LockTupleMode b)
 {
-	StaticAssertStmt(LockTupleKeyShare == 0 && LockTupleExclusive == 3, "modes grow stronger");
+	static_assert(LockTupleKeyShare == 0 && LockTupleExclusive == 3, "modes grow stronger");
 	return a + b >= LockTupleExclusive;
 }
 
@@ -77,7 +77,7 @@ note_deletion(History *history, Merge *merge)
 
 	if (deletion == NULL)
 		return;
-	change.entry = (Entry){.kind = ENTRY_DELETE, .xid = deletion->xid, .cid = deletion->cid};
+	change.entry = (Entry) {.kind = ENTRY_DELETE, .xid = deletion->xid, .cid = deletion->cid};
 	history->involves_us |= change.state == WRITER_IS_US;
 	if (!history->next.exists)
 		history->next = change;
@@ -114,7 +114,7 @@ read_history(WideTable *table, const Position *version, const Manifest *current)
 		{
 			uint64 mode = position_generation(merge_position(merge)) % LOCK_MODES;
 
-			note_lock(&history, (RowLock){merge_xid(merge), state, (LockTupleMode) mode});
+			note_lock(&history, (RowLock) {merge_xid(merge), state, (LockTupleMode) mode});
 			continue;
 		}
 

@@ -109,7 +109,7 @@ add_record(Relation relation, const Position *position)
 	number = base + store_length() / RECORD_UNIT;
 	record = (HandleRecord *) store_append(
 		(int) TYPEALIGN(RECORD_UNIT, sizeof(HandleRecord) + position_size(position)));
-	*record = (HandleRecord){murmurhash32((uint32) number), RelationGetRelid(relation)};
+	*record = (HandleRecord) {murmurhash32((uint32) number), RelationGetRelid(relation)};
 	memcpy(record + 1, position, position_size(position));
 	return number;
 }
@@ -123,7 +123,7 @@ find_or_add_record(Relation relation, const Position *position)
 
 	if (visible_handles == NULL)
 		visible_handles = known_create(TopTransactionContext, 64, NULL);
-	sought = (VersionName){RelationGetRelid(relation), position};
+	sought = (VersionName) {RelationGetRelid(relation), position};
 	known = known_lookup(visible_handles, 0);
 	if (known != NULL)
 		return known->number;

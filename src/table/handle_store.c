@@ -96,7 +96,7 @@ store_reset(void)
 {
 	File file = store.file;
 
-	store = (Store){0};
+	store = (Store) {0};
 	if (file > 0)
 		FileClose(file);
 }

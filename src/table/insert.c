@@ -78,15 +78,15 @@ check_unique_key(WideTable *table, Position *position)
 		state = writer_state(merge_xid(merge));
 
 		if (state == WRITER_RUNNING)
-			return (KeyCheck){.wait_for = merge_xid(merge)};
+			return (KeyCheck) {.wait_for = merge_xid(merge)};
 		if (state != WRITER_ABORTED && kind_is_version(merge_kind(merge)))
 		{
 			const Deletion *deletion = merge_deletion(merge, &state);
 
 			if (deletion == NULL)
-				return (KeyCheck){.taken = true};
+				return (KeyCheck) {.taken = true};
 			if (state == WRITER_RUNNING)
-				return (KeyCheck){.wait_for = deletion->xid};
+				return (KeyCheck) {.wait_for = deletion->xid};
 			merge_skip_prefix(merge, position_chain_length(found));
 			continue;
 		}
@@ -105,7 +105,7 @@ check_unique_key(WideTable *table, Position *position)
 		merge_skip_prefix(merge, position_chain_length(found));
 	}
 	position_set_version(position, tiebreaker, generation);
-	return (KeyCheck){0};
+	return (KeyCheck) {0};
 }
 
 /* For each entry, the last before it with the same key. */
@@ -183,7 +183,7 @@ place_entries(RangeAppend *append, const InsertBatch *batch, const int *earlier)
 static void
 insert_batch(WideTable *table, Entry *entries, const int *origins, int count, void *duplicate)
 {
-	const InsertBatch *batch = &(InsertBatch){count, entries, origins, duplicate};
+	const InsertBatch *batch = &(InsertBatch) {count, entries, origins, duplicate};
 	const int *earlier = find_repeated_keys(batch);
 	RangeAppend append;
 	int kept = 0;

@@ -169,7 +169,7 @@ run_executor(QueryDesc *query, ScanDirection direction, EXECUTOR_RUN_PARAMETERS)
 		return;
 	}
 
-	buffer = (InsertBuffer){.relation = target, .statement_context = query->estate->es_query_cxt};
+	buffer = (InsertBuffer) {.relation = target, .statement_context = query->estate->es_query_cxt};
 	current = &buffer;
 	PG_TRY();
 	{

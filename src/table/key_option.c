@@ -25,7 +25,10 @@ read_quoted_name(const char **cursor)
 	initStringInfo(&name);
 	for (const char *at = *cursor + 1; *at != '\0'; at++)
 	{
-		if (*at == '"' && *++at != '"')
+		bool is_quote = *at == '"';
+
+		at += is_quote;
+		if (is_quote && *at != '"')
 		{
 			*cursor = at;
 			truncate_identifier(name.data, name.len, false);

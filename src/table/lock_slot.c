@@ -25,7 +25,7 @@ typedef struct LockSlot
 	char chain[MAX_CHAIN_BYTES];
 } LockSlot;
 
-StaticAssertDecl(sizeof(LockSlot) <= APPEND_LOCK_SPACE_BYTES, "a slot fits beside its lock");
+static_assert(sizeof(LockSlot) <= APPEND_LOCK_SPACE_BYTES, "a slot fits beside its lock");
 
 static bool
 is_of_tree(const LockSlot *slot, const Tree *tree)
@@ -79,8 +79,8 @@ lock_slot_take(const Tree *tree, const Position *version, LockTupleMode mode)
 		(!is_ours_on(slot, tree, version) && is_held(slot)))
 		return false;
 
-	*slot = (LockSlot){GetCurrentFullTransactionId(), tree->file_id, tree->relation->rd_locator,
-					   mode, length};
+	*slot = (LockSlot) {GetCurrentFullTransactionId(), tree->file_id, tree->relation->rd_locator,
+						mode, length};
 	memcpy(slot->chain, version->data, length);
 	return true;
 }

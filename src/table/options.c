@@ -214,7 +214,7 @@ options_drop_ours(TableOptions *options)
 {
 	ListCell *cell;
 
-	*options = (TableOptions){.others = options->others};
+	*options = (TableOptions) {.others = options->others};
 	foreach(cell, options->others)
 	{
 		if (option_is_ours(lfirst(cell)))
@@ -348,7 +348,7 @@ add_key_columns(KeyLayout *layout, List *names, Relation relation)
 		int attnum = attnameAttNum(relation, key->name, false);
 
 		if (attnum != InvalidAttrNumber && layout->ncolumns < MAX_KEY_COLUMNS)
-			layout->columns[layout->ncolumns++] = (KeyColumn){
+			layout->columns[layout->ncolumns++] = (KeyColumn) {
 				attnum,
 				key_kind_of_attribute(TupleDescAttr(RelationGetDescr(relation), attnum - 1)),
 				key->descending};

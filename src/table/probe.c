@@ -106,7 +106,7 @@ probe_find_visible(WideTable *table, const Position *position, int length, Snaps
 	predicate_lock_slice(table->relation, &slice, snapshot);
 	if (!ring_is_stored(table->ring))
 		return NULL;
-	reader->viewpoint = (Viewpoint){.relation = table->relation, .snapshot = snapshot};
+	reader->viewpoint = (Viewpoint) {.relation = table->relation, .snapshot = snapshot};
 	probe_seek(table, position, length, false);
 	return reader_next(reader) ? merge_position(reader->merge) : NULL;
 }

@@ -239,13 +239,13 @@ row_convert(RowConverter *converter, TupleTableSlot *slot, TransactionId xid, Co
 	int natts = converter->descriptor->natts;
 	Datum *values = palloc(natts * (sizeof(Datum) + sizeof(bool)));
 
-	*entry = (Entry){.kind = ENTRY_INSERT,
-					 .xid = xid,
-					 .cid = cid,
-					 .natts = natts,
-					 .types = table->types,
-					 .values = values,
-					 .nulls = (bool *) (values + natts)};
+	*entry = (Entry) {.kind = ENTRY_INSERT,
+					  .xid = xid,
+					  .cid = cid,
+					  .natts = natts,
+					  .types = table->types,
+					  .values = values,
+					  .nulls = (bool *) (values + natts)};
 	take_values(converter, slot, entry);
 	entry->position = position_of_row(table, &converter->positions, entry);
 }

@@ -85,7 +85,7 @@ row_scan_begin(Relation relation, Snapshot snapshot, const bool *wanted, HandleU
 
 	handle_name_scan(&scan->name);
 	dlist_push_head(&open_scans, &scan->link);
-	scan->on_end = (MemoryContextCallback){.func = forget_scan, .arg = scan};
+	scan->on_end = (MemoryContextCallback) {.func = forget_scan, .arg = scan};
 	MemoryContextRegisterResetCallback(context, &scan->on_end);
 	scan->ring = wide_table_get(relation)->ring;
 	return scan;

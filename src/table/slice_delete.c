@@ -185,7 +185,7 @@ slice_delete(Relation relation, const KeySlice *slice, Snapshot snapshot, Comman
 	caller = scratch_enter();
 	table = wide_table_get_for_write(relation);
 	survey.reader = &probe_get(table)->reader;
-	survey.reader->viewpoint = (Viewpoint){.relation = relation, .snapshot = snapshot};
+	survey.reader->viewpoint = (Viewpoint) {.relation = relation, .snapshot = snapshot};
 	survey.sweep = sweep_create(survey.reader);
 	append_begin(&append, table, slice->low.prefix, slice->low.length);
 	done = delete_locked(&append, &survey, slice, cid);

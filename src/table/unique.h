@@ -11,10 +11,10 @@
 #include "base/compat.h"
 
 /* The error that btree raises. "values" are the index's columns. */
-pg_noreturn extern void report_duplicate_key(Relation relation, Relation index, Datum *values,
-											 bool *nulls);
-pg_noreturn extern void report_duplicate_row(Relation relation, const Datum *row,
-											 const bool *row_nulls);
+[[noreturn]] extern void report_duplicate_key(Relation relation, Relation index, Datum *values,
+											  bool *nulls);
+[[noreturn]] extern void report_duplicate_row(Relation relation, const Datum *row,
+											  const bool *row_nulls);
 
 typedef struct DuplicateSearch
 {

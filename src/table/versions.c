@@ -24,7 +24,7 @@ typedef struct Visit
 static Stamp
 settle(Stamp stamp, TransactionId horizon)
 {
-	return TransactionIdPrecedes(stamp.xid, horizon) ? (Stamp){.exists = true} : stamp;
+	return TransactionIdPrecedes(stamp.xid, horizon) ? (Stamp) {.exists = true} : stamp;
 }
 
 static void
@@ -46,8 +46,9 @@ visit_tree(Visit *visit, const Tree *tree)
 		if (merge_kind(merge) == ENTRY_LOCK)
 			continue;
 
-		if (!newer.exists && (deletion = merge_deletion(merge, &state)) != NULL)
-			newer = settle((Stamp){true, deletion->xid, deletion->cid}, visit->horizon);
+		deletion = newer.exists ? NULL : merge_deletion(merge, &state);
+		if (deletion != NULL)
+			newer = settle((Stamp) {true, deletion->xid, deletion->cid}, visit->horizon);
 		if ((newer.exists && !TransactionIdIsValid(newer.xid)) ||
 			writer_state(stamp.xid) == WRITER_ABORTED)
 		{
@@ -59,7 +60,7 @@ visit_tree(Visit *visit, const Tree *tree)
 		if (is_version && merge_load(merge, visit->columns))
 		{
 			row_store(visit->slot, tree->relation, merge->block, merge->row, visit->columns);
-			visit->visit(&(StoredVersion){visit->slot, merge_position(merge), stamp, newer},
+			visit->visit(&(StoredVersion) {visit->slot, merge_position(merge), stamp, newer},
 						 visit->argument);
 		}
 		newer = stamp;

@@ -65,7 +65,7 @@ board_submit(const Task *task, Latch *waiter)
 	if (place == NULL)
 		place = &board->requests[board->nrequests++];
 
-	*place = (Request){REQUEST_QUEUED, *task, waiter, .ready_at = GetCurrentTimestamp()};
+	*place = (Request) {REQUEST_QUEUED, *task, waiter, .ready_at = GetCurrentTimestamp()};
 	if (slot->latch != NULL)
 		SetLatch(slot->latch);
 	return place;

@@ -29,12 +29,12 @@ workers_can_reach(Relation relation)
 static Task
 task_for(Relation relation, int worker, Goal goal)
 {
-	return (Task){MyDatabaseId,
-				  RelationGetRelid(relation),
-				  locator_number(relation->rd_locator),
-				  goal,
-				  worker,
-				  setting_workers};
+	return (Task) {MyDatabaseId,
+				   RelationGetRelid(relation),
+				   locator_number(relation->rd_locator),
+				   goal,
+				   worker,
+				   setting_workers};
 }
 
 static Request *
@@ -84,7 +84,7 @@ await(Request *request)
 		board_lock();
 		state = request->state;
 		if (state == REQUEST_DONE || state == REQUEST_DECLINED)
-			*request = (Request){REQUEST_FREE};
+			*request = (Request) {REQUEST_FREE};
 		board_unlock();
 
 		if (state == REQUEST_DONE || state == REQUEST_DECLINED)
@@ -180,10 +180,10 @@ worker_status(int worker)
 	WorkerStatus status;
 
 	board_lock();
-	status = (WorkerStatus){.pid = slot->pid,
-							.database = slot->database,
-							.flushes = slot->flushes,
-							.compactions = slot->compactions};
+	status = (WorkerStatus) {.pid = slot->pid,
+							 .database = slot->database,
+							 .flushes = slot->flushes,
+							 .compactions = slot->compactions};
 	if (slot->pid != 0)
 		status.state = slot->activity ? slot->activity : "idle";
 	else

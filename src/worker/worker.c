@@ -70,9 +70,9 @@ run_request(const Request *request, Upkeep *upkeep)
 static Upkeep
 worker_upkeep(bool within_compaction)
 {
-	return (Upkeep){.discard_dropped_columns = true,
-					.within_compaction = within_compaction,
-					.poll = poll_during_work};
+	return (Upkeep) {.discard_dropped_columns = true,
+					 .within_compaction = within_compaction,
+					 .poll = poll_during_work};
 }
 
 /* LockHasWaiters cannot be asked about a fast-path lock, but a second lock would have to queue. */
@@ -98,7 +98,8 @@ poll_during_work(Upkeep *upkeep, const Tree *tree, Output output)
 		pace_compaction(tree);
 
 	/* Writers stall when their log is full, so a flush does not wait for a compaction. */
-	if (output == OUTPUT_COMPACTION && (urgent = schedule_next_urgent()) != NULL)
+	urgent = output == OUTPUT_COMPACTION ? schedule_next_urgent() : NULL;
+	if (urgent != NULL)
 	{
 		Upkeep inner = worker_upkeep(true);
 		bool finished = run_request(urgent, &inner);

@@ -11,7 +11,7 @@ BUILD := ../../build/unit-$(firstword $(shell $(PG_CONFIG) | cksum))
 
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_CPPFLAGS := -D_GNU_SOURCE -I$(SRC) -isystem $(shell $(PG_CONFIG) --includedir-server)
-UNIT_CFLAGS = -g -O1 -Wall -Wdeclaration-after-statement -fno-strict-aliasing $(SANITIZE)
+UNIT_CFLAGS = -std=gnu23 -g -O1 -Wall -Wdeclaration-after-statement -fno-strict-aliasing $(SANITIZE)
 UNIT_LIBS := -L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir) \
 	-Wl,-rpath,$(shell $(PG_CONFIG) --libdir) -lpgcommon -lpgport -llz4 -lm
 

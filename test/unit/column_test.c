@@ -255,7 +255,7 @@ generate_varlenas(Column *column)
 	int alphabet = random_magnitude(8);
 	int long_header_odds = one_in(2) ? PG_INT32_MAX : random_magnitude(4);
 
-	column->type = (ColumnType){COLUMN_VARLENA, one_in(2) ? 4 : 8, 0};
+	column->type = (ColumnType) {COLUMN_VARLENA, one_in(2) ? 4 : 8, 0};
 	for (int row = 0; row < column->nrows; row++)
 		column->values[row] =
 			random_varlena(min_length + random_below(spread), !one_in(long_header_odds), alphabet);
@@ -266,7 +266,7 @@ generate_fixed(Column *column)
 {
 	int alphabet = random_magnitude(8);
 
-	column->type = (ColumnType){COLUMN_FIXED, 1 << random_below(4), random_magnitude(7)};
+	column->type = (ColumnType) {COLUMN_FIXED, 1 << random_below(4), random_magnitude(7)};
 	for (int row = 0; row < column->nrows; row++)
 		column->values[row] = random_fixed(column->type.width, alphabet);
 }
@@ -347,7 +347,7 @@ random_excerpt(int nrows)
 	int length = (random_magnitude(10) - 1) % nrows + 1;
 	int first = one_in(4) ? (nrows - length) * random_below(2) : random_below(nrows - length + 1);
 
-	return (Excerpt){nrows, first, first + length};
+	return (Excerpt) {nrows, first, first + length};
 }
 
 static bool
@@ -434,7 +434,7 @@ survives_damage(const Column *column, StringInfoData chunk)
 		decoded.nrows = one_in(8) ? random_magnitude(10) : column->nrows;
 		decoded.type = column->type;
 		if (one_in(8))
-			decoded.type = (ColumnType){random_below(6), random_below(9), random_below(20)};
+			decoded.type = (ColumnType) {random_below(6), random_below(9), random_below(20)};
 
 		rows = one_in(2) ? excerpt_of_all(decoded.nrows) : random_excerpt(decoded.nrows);
 		if (decode_rows(damaged, chunk.len, &decoded, rows))
