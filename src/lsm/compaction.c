@@ -125,11 +125,15 @@ needs_freezing(const Run *run, TransactionId horizon)
 	return TransactionIdIsValid(run->oldest_xid) && TransactionIdPrecedes(run->oldest_xid, horizon);
 }
 
-/* Runs that need it and lie together are merged too, as they are rewritten anyway. */
+/*
+ * Runs that need it and lie together are merged too, as they are rewritten anyway. If they are most
+ * of the tree, as after a load, so is the rest, which leaves reads one run to ask.
+ */
 static Choice
 choose_unfrozen(const Tree *tree, const Manifest *manifest, TransactionId horizon)
 {
 	Choice choice = {0};
+	uint64 chosen = 0;
 
 	if (is_much_garbage(tree, manifest, horizon, GARBAGE_SHARE_FOR_VACUUM))
 		return (Choice) {0, manifest->nruns};
@@ -139,8 +143,8 @@ choose_unfrozen(const Tree *tree, const Manifest *manifest, TransactionId horizo
 		choice.first++;
 	while (choice.first + choice.count < manifest->nruns &&
 		   needs_freezing(&manifest->runs[choice.first + choice.count], horizon))
-		choice.count++;
-	return choice;
+		chosen += manifest->runs[choice.first + choice.count++].nentries;
+	return chosen * 2 > manifest_entries(manifest) ? (Choice) {0, manifest->nruns} : choice;
 }
 
 static void
