@@ -149,8 +149,8 @@ RESET ROLE;
 SELECT name AS force_parallel FROM pg_settings
 WHERE name IN ('force_parallel_mode', 'debug_parallel_query') \gset
 SET :force_parallel = on;
-EXPLAIN (COSTS OFF) SELECT sum(a) FROM events WHERE p IN (1, 3) AND a > 9;
-SELECT sum(a) FROM events WHERE p IN (1, 3) AND a > 9;
+EXPLAIN (COSTS OFF) SELECT sum(b) FROM events WHERE p IN (1, 3) AND a > 9;
+SELECT sum(b) FROM events WHERE p IN (1, 3) AND a > 9;
 EXPLAIN (COSTS OFF) SELECT ctid FROM events WHERE p = 1;
 RESET :force_parallel;
 

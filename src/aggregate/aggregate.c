@@ -25,8 +25,9 @@
 #include "scan/costs.h"
 #include "scan/paths.h"
 
-/* Without a kernel, a batch saves only the handling of slots. */
-#define BY_ROW_COST_SHARE 0.75
+/* An aggregate with no kernel costs this much more, once it has enough rows to want workers. */
+#define BY_ROW_COST_SHARE 0.625
+#define FEW_ROWS 1000
 
 typedef struct Grouping
 {
@@ -102,9 +103,8 @@ static Path *
 make_partial_path(const Grouping *grouping, Path *scan)
 {
 	CustomPath *custom = makeNode(CustomPath);
-	int nbatched = list_length(grouping->partial->exprs) - grouping->nby_row;
-	double steps =
-		(nbatched * BATCH_COST_SHARE + grouping->nby_row * BY_ROW_COST_SHARE) * scan->rows;
+	double steps = list_length(grouping->partial->exprs) * scan->rows * BATCH_COST_SHARE +
+				   grouping->nby_row * Max(scan->rows - FEW_ROWS, 0) * BY_ROW_COST_SHARE;
 	Path *path = &custom->path;
 
 	custom->methods = &path_methods;
