@@ -51,4 +51,24 @@ INSERT INTO t SELECT 1, g, md5(g::text) FROM generate_series(1001, 6000) g;
 CALL flush('t');
 SELECT count(*) FROM t;
 
+-- A frozen run is left alone, unless the rest is most of the range and has to be written anyway.
+CREATE TABLE loaded (k int PRIMARY KEY) USING widecol
+    WITH (token_ranges = 1, autovacuum_enabled = off);
+CREATE PROCEDURE load_unfrozen(first int, last int) LANGUAGE sql AS $$
+    INSERT INTO loaded SELECT generate_series(first, last);
+    SELECT widecol.flush('loaded');
+$$;
+CALL load_unfrozen(1, 1000);
+CALL outlast_other_snapshots();
+VACUUM loaded;
+CALL load_unfrozen(1001, 1100);
+CALL outlast_other_snapshots();
+VACUUM loaded;
+SELECT runs FROM widecol.ranges WHERE relation = 'loaded'::regclass;
+CALL load_unfrozen(1101, 5000);
+CALL outlast_other_snapshots();
+VACUUM loaded;
+SELECT runs FROM widecol.ranges WHERE relation = 'loaded'::regclass;
+SELECT count(*), sum(k) FROM loaded;
+
 \i sql/include/cleanup.sql
