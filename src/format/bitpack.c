@@ -122,6 +122,7 @@ unpack_groups(const char *packed, uint64 *values, int ngroups, uint64 base, int 
 static void
 unpack_few(const char *packed, int size, uint64 *values, int first, int end, uint64 base, int width)
 {
+	/* Whole words are loaded, so near the end only a padded copy stays in bounds. */
 	char padded[(GROUP_VALUES + 2) * sizeof(uint64)];
 
 	if (end * width / 8 + (int) sizeof(uint64) > size)

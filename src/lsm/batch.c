@@ -38,10 +38,7 @@ batch_fetch(const Tree *tree, const Stream *log, uint64 *offset, StoredBatch *ba
 	return batch->bytes != NULL;
 }
 
-[[noreturn]] static void report_undecodable(const Tree *tree, const Stream *log,
-											const StoredBatch *batch);
-
-static void
+[[noreturn]] static void
 report_undecodable(const Tree *tree, const Stream *log, const StoredBatch *batch)
 {
 	report_damage_at(tree, log, batch->place.offset,

@@ -8,7 +8,6 @@
 #ifndef WIDECOL_FETCH_H
 #define WIDECOL_FETCH_H
 
-#include "base/compat.h"
 #include "format/piece.h"
 #include "lsm/tree.h"
 #include "storage/stream.h"

@@ -108,9 +108,7 @@ apply_change(Capture *capture, Relation view, NullableDatum before, NullableDatu
 	view_row_change(view, old_row, project_argument(capture, after));
 }
 
-[[noreturn]] static void report_direct_call(const char *function);
-
-static void
+[[noreturn]] static void
 report_direct_call(const char *function)
 {
 	ereport(ERROR, (errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),

@@ -8,8 +8,6 @@
 #include "nodes/parsenodes.h"
 #include "utils/relcache.h"
 
-#include "base/compat.h"
-
 typedef struct ViewDefinition
 {
 	Query *query;

@@ -18,6 +18,7 @@
 #include "utils/rel.h"
 #include "utils/rls.h"
 
+#include "base/compat.h"
 #include "matview/projection.h"
 
 struct Projection

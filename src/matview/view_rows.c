@@ -87,9 +87,7 @@ view_row_add(Relation view, TupleTableSlot *row)
 	pending_add(batch, entry);
 }
 
-[[noreturn]] static void report_divergence(Relation view);
-
-static void
+[[noreturn]] static void
 report_divergence(Relation view)
 {
 	ereport(ERROR, (errcode(ERRCODE_DATA_CORRUPTED),

@@ -8,8 +8,6 @@
 #include "storage/block.h"
 #include "utils/relcache.h"
 
-#include "base/compat.h"
-
 /* The block of the last report, for a caller that catches it. */
 extern BlockNumber last_damaged_block;
 

@@ -8,8 +8,6 @@
 #include "utils/relcache.h"
 #include "utils/snapshot.h"
 
-#include "base/compat.h"
-
 /* The error that btree raises. "values" are the index's columns. */
 [[noreturn]] extern void report_duplicate_key(Relation relation, Relation index, Datum *values,
 											  bool *nulls);
