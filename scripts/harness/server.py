@@ -109,9 +109,12 @@ class Server:
         self.psql("CREATE EXTENSION widecol", name)
 
     def wait_for_replay_of(self, primary: "Server") -> None:
+        """Asks the primary, since replay can cancel any query on the standby."""
         position = primary.psql("SELECT pg_current_wal_flush_lsn()")
-        wait_until(lambda: self.psql(f"SELECT pg_last_wal_replay_lsn() >= '{position}'") == "t",
-                   "the standby to catch up")
+        caught_up = f"""SELECT replay_lsn >= '{position}'
+                        FROM pg_stat_replication JOIN pg_replication_slots ON active_pid = pid
+                        WHERE slot_name = '{self.directory.name}'"""
+        wait_until(lambda: primary.psql(caught_up) == "t", "the standby to catch up")
 
     def activity(self) -> str:
         """What each process is doing, for the report of a hang."""

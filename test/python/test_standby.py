@@ -113,8 +113,6 @@ def test_without_feedback_an_old_snapshot_is_cancelled(sandbox, events):
 def test_a_load_of_inserts_cancels_nothing(sandbox, events):
     primary = events.session.server
     standby = sandbox.start_standby(primary, {"max_standby_streaming_delay": 0})
-    wait_until(lambda: events.session.value(
-        "SELECT count(*) FROM pg_stat_replication WHERE state = 'streaming'"), "streaming")
     standby.wait_for_replay_of(primary)
     replica = events.seen_from(Session(standby))
     replica.session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
