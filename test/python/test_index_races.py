@@ -51,6 +51,9 @@ def test_vacuum_keeps_the_entry_of_a_row_that_changes_while_it_looks(db):
         # VACUUM lists both versions for the first one's entry, and stops at the second.
         old.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
         db.execute("UPDATE t SET a = 2")
+        # VACUUM would leave the index alone if the statistics told it of the dead row.
+        db.execute("SELECT pg_stat_force_next_flush()")
+        db.execute("SELECT pg_stat_reset_single_table_counters('t'::regclass)")
         running = stop_at_gate(db, vacuum, 2, "VACUUM (TRUNCATE off) t")
         old.execute("COMMIT")
         db.execute("UPDATE t SET a = 1")
