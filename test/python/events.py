@@ -2,6 +2,8 @@
 
 import hashlib
 
+from harness.server import wait_until
+
 DEVICES = 64
 SMALL_MEMTABLES = {"widecol.memtable_size": "64kB"}
 # Enough to fill each range's small memtable many times over.
@@ -19,6 +21,12 @@ def range_total(session, table, column):
 
 def worker_total(session, column):
     return session.value(f"SELECT sum({column}) FROM widecol.workers")
+
+
+def wait_for_workers(session):
+    """Until the launcher has started them, sessions flush and compact for themselves."""
+    wait_until(lambda: session.value("SELECT bool_and(state <> 'stopped') FROM widecol.workers"),
+               "the workers to start")
 
 
 def create_tablespace(session, name):

@@ -3,14 +3,16 @@
 import pytest
 
 from background import in_background, repeating
-from events import MANY, SMALL_MEMTABLES, Events, create_tablespace, worker_total
+from events import MANY, SMALL_MEMTABLES, Events, create_tablespace, wait_for_workers, worker_total
 from harness.server import wait_until
 from harness.session import Session
 
 
 @pytest.fixture
 def admin(start_server):
-    return Session(start_server(SMALL_MEMTABLES))
+    session = Session(start_server(SMALL_MEMTABLES))
+    wait_for_workers(session)
+    return session
 
 
 def leave_workers_busy_in(server, database):

@@ -8,7 +8,7 @@ import psycopg2.errors
 import pytest
 
 from background import in_background, repeating, results
-from events import MANY, SMALL_MEMTABLES, Events, worker_total
+from events import MANY, SMALL_MEMTABLES, Events, wait_for_workers, worker_total
 from harness.server import wait_until
 from harness.session import Session
 
@@ -21,6 +21,14 @@ def worker_pids(db):
     return pids_of(db, "widecol worker")
 
 
+def wait_for_workers_to_connect(db):
+    """A worker may start in no database, and then changes its pid to come to this one."""
+    wait_until(lambda: db.value("""SELECT count(*) FROM pg_stat_activity
+                                   WHERE backend_type = 'widecol worker'
+                                     AND datname = current_database()""") == 2,
+               "the workers to connect")
+
+
 def assert_workers_did_everything(db, tables):
     for counter in ("flushes", "compactions"):
         by_anyone = sum(table.total(counter) for table in tables)
@@ -31,8 +39,17 @@ def assert_workers_did_everything(db, tables):
 
 
 @pytest.fixture
-def events(start_server):
-    return Events(Session(start_server(SMALL_MEMTABLES))).create()
+def server(start_server):
+    # Autovacuum would give the workers jobs while a test counts them.
+    server = start_server({**SMALL_MEMTABLES, "autovacuum": "off"})
+    with Session(server) as db:
+        wait_for_workers(db)
+    return server
+
+
+@pytest.fixture
+def events(server):
+    return Events(Session(server)).create()
 
 
 def test_two_worker_processes_do_all_the_maintenance(events):
@@ -58,15 +75,17 @@ def test_workers_flush_without_being_asked(events):
     events.assert_intact()
 
 
-def test_workers_serve_more_databases_than_there_are_worker_slots(start_server):
-    server = start_server(SMALL_MEMTABLES)
+def test_workers_serve_more_databases_than_there_are_worker_slots(server):
     tables = []
     for number in range(int(server.psql("SHOW max_worker_processes")) + 2):
         server.create_database(f"tenant_{number}")
         tables.append(Events(Session(server, f"tenant_{number}")).create())
 
     def load(table):
-        table.insert_in_batches(10_000)
+        # No log may fill: its writer would flush it, after a second of waiting for its turn.
+        for _ in range(5):
+            table.insert_in_batches(2000)
+            table.flush()
         table.compact()
 
     results(in_background(load, table) for table in tables)
@@ -80,14 +99,15 @@ def test_workers_serve_more_databases_than_there_are_worker_slots(start_server):
 def test_terminated_processes_come_back(events, backend_type):
     db = events.session.another()
     with repeating(events.insert, pause_seconds=0.05):
+        wait_for_workers_to_connect(db)
         for _ in range(2):
-            wait_until(lambda: len(worker_pids(db)) == 2 and pids_of(db, backend_type),
-                       "the processes to start")
             victims = pids_of(db, backend_type)
             for pid in victims:
                 db.execute("SELECT pg_terminate_backend(%s)", pid)
             wait_until(lambda: len(pids_of(db, backend_type) - victims) == len(victims),
                        "new processes")
+            wait_for_workers(db)
+            wait_for_workers_to_connect(db)
 
     flushes = worker_total(db, "flushes")
     events.insert_in_batches(10_000)
@@ -161,11 +181,11 @@ def test_writers_wait_for_a_worker_that_is_behind_and_readers_do_not(events):
 
 def test_idle_memtables_are_flushed(start_server):
     db = Session(start_server({"widecol.idle_flush_delay": "100ms"}))
-    db.execute("""
-        CREATE TABLE kept (k int PRIMARY KEY) USING widecol;
-        CREATE TEMP TABLE private (k int PRIMARY KEY) USING widecol;
-        INSERT INTO kept SELECT generate_series(1, 100);
-        INSERT INTO private SELECT generate_series(1, 100)""")
+    # These commit first, as a worker that cannot see a table soon stops being asked to flush it.
+    db.execute("""CREATE TABLE kept (k int PRIMARY KEY) USING widecol;
+                  CREATE TEMP TABLE private (k int PRIMARY KEY) USING widecol""")
+    db.execute("""INSERT INTO kept SELECT generate_series(1, 100);
+                  INSERT INTO private SELECT generate_series(1, 100)""")
     wait_until(lambda: db.value("SELECT sum(memtable_bytes) FROM widecol.ranges") == 0,
                "the pool to be empty")
     wait_until(lambda: db.column("SELECT DISTINCT relation::text FROM widecol.ranges "
