@@ -25,7 +25,8 @@ def sandbox():
 
 @pytest.fixture(scope="session")
 def shared_server(sandbox):
-    return sandbox.start_server(TEST_SETTINGS)
+    # Autovacuum would come at any moment, to change plans and to hold a snapshot.
+    return sandbox.start_server({**TEST_SETTINGS, "autovacuum": "off"})
 
 
 @pytest.fixture
