@@ -123,7 +123,9 @@ def test_autovacuum_analyzes_and_gives_space_back(autovacuumed):
     assert db.value(distinct) == 64
     assert db.value("SELECT reltuples FROM pg_class WHERE relname = 'events'") == MANY
 
-    size = "SELECT pg_total_relation_size('events')"
+    # pg_total_relation_size takes a lock, and VACUUM does not truncate if it has to wait for one.
+    size = """SELECT sum((pg_stat_file(pg_relation_filepath(oid))).size) FROM pg_class
+              WHERE relname IN ('events', 'events_pkey', 'events_payload_idx')"""
     full_size = db.value(size)
     db.execute("DELETE FROM events WHERE seq >= 100")
     events.count = 100
@@ -149,8 +151,11 @@ def test_freezing_leaves_frozen_runs_alone(quiet_db):
     for added in (0, 100):
         events.insert(added)
         use_transaction_ids(quiet_db, 100)
+        # Not its age afterwards: VACUUM takes a transaction id if it finds pages to cut off.
+        next_xid = quiet_db.value("SELECT pg_snapshot_xmax(pg_current_snapshot())::xid")
         quiet_db.execute("VACUUM FREEZE events")
-        assert frozen_age(quiet_db) == 0
+        frozen = quiet_db.value("SELECT relfrozenxid FROM pg_class WHERE relname = 'events'")
+        assert frozen == next_xid
     assert events.total("compactions") == compactions
 
 
