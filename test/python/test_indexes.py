@@ -73,17 +73,15 @@ def maintain(session, rng):
         pass
 
 
-def keep_doing(step, session, rng):
-    steps = 0
+def keep_doing(step, session, rng, totals, place):
     try:
-        while steps < MOST_STEPS:
+        for _ in range(MOST_STEPS):
             step(session, rng)
-            steps += 1
+            totals[place] += 1
     except psycopg2.Error as error:
         # An error from the server has a code; a lost connection has none.
         if error.pgcode is not None:
             raise
-    return steps
 
 
 def test_indexes_under_load_and_kills(start_server):
@@ -97,13 +95,14 @@ def test_indexes_under_load_and_kills(start_server):
 
     for number in range(1, ROUNDS + 1):
         sessions = [Session(server) for _ in steps]
-        load = [in_background(keep_doing, step, session, seeded(f"index {number} {i}"))
+        load = [in_background(keep_doing, step, session, seeded(f"index {number} {i}"), totals, i)
                 for i, (step, session) in enumerate(zip(steps, sessions))]
         time.sleep(3)
+        wait_until(lambda: all(totals) or any(future.done() for future in load), "enough work")
         with Session(server) as victim:
             flushes += worker_total(victim, "flushes")
             server.signal_child(victim.pid, signal.SIGKILL)
-        totals = [total + done for total, done in zip(totals, results(load))]
+        results(load)
         wait_until(lambda: server.log().count("reinitializing") == number, "the crash restart")
         server.wait_until_ready()
 
