@@ -21,6 +21,7 @@
 #include "table/handle.h"
 #include "table/insert_buffer.h"
 #include "table/pending.h"
+#include "table/probe.h"
 #include "table/table.h"
 #include "worker/board.h"
 #include "worker/launcher.h"
@@ -48,6 +49,7 @@ _PG_init(void)
 	launcher_register();
 	wide_table_init();
 	handle_init();
+	probe_init();
 	insert_buffer_init();
 	idle_key_init();
 	scan_init();

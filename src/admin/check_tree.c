@@ -11,6 +11,7 @@
 #include "admin/check_tree.h"
 #include "lsm/batch.h"
 #include "lsm/fetch.h"
+#include "lsm/index_cache.h"
 #include "lsm/source.h"
 #include "storage/damage.h"
 
@@ -156,11 +157,14 @@ check_run(Relation relation, const Ring *ring, int range, const Run *run)
 	Source *source = run_source_create(&scan, run);
 	Source *seeker = run_source_create(&lookup, run);
 	const ColumnSet *columns = column_set_create(tree_descriptor(relation), NULL);
-	SourceResult result = source->methods->seek(source);
+	SourceResult result;
 	StringInfoData previous;
 
+	/* What counts is the index as it is stored now. */
+	index_cache_clear();
 	initStringInfo(&previous);
-	for (; result == SOURCE_READY; result = source->methods->next(source))
+	for (result = source->methods->seek(source); result == SOURCE_READY;
+		 result = source->methods->next(source))
 	{
 		if (!source->methods->load(source, columns, excerpt_of_all(source->block->nentries)) ||
 			!check_index(&check, seeker, block_position(source->block, 0)))

@@ -13,7 +13,16 @@ void
 key_buffer_init(StringInfo buffer)
 {
 	*buffer = (StringInfoData) {.data = palloc(KEY_BUFFER_BYTES), .maxlen = KEY_BUFFER_BYTES};
-	resetStringInfo(buffer);
+	buffer->data[0] = '\0';
+}
+
+char *
+key_buffer_set(StringInfo buffer, const void *bytes, int length)
+{
+	buffer->len = 0;
+	memcpy(reserve_bytes(buffer, length), bytes, length);
+	buffer->len = length;
+	return buffer->data;
 }
 
 Position *
@@ -25,12 +34,7 @@ position_copy(const Position *position)
 Position *
 position_save(StringInfo buffer, const Position *position)
 {
-	int size = (int) position_size(position);
-
-	buffer->len = 0;
-	memcpy(reserve_bytes(buffer, size), position, size);
-	buffer->len = size;
-	return (Position *) buffer->data;
+	return (Position *) key_buffer_set(buffer, position, (int) position_size(position));
 }
 
 void
@@ -70,7 +74,7 @@ build_partition(PositionBuilder *builder, const Datum *values, const bool *nulls
 
 	if (npartition > 0)
 		token = key_token(builder->layout->columns, npartition, values, nulls);
-	resetStringInfo(&builder->bytes);
+	builder->bytes.len = 0;
 	key_append_token(&builder->bytes, token);
 	append_columns(builder, 0, layout_partition_columns(builder->layout), values, nulls);
 	builder->partition_length = comparable ? builder->bytes.len : 0;

@@ -221,6 +221,9 @@ position_set_version(Position *position, uint64 tiebreaker, uint64 generation)
 /* As initStringInfo, but small: a lookup has a dozen, and they should share a block of memory. */
 extern void key_buffer_init(StringInfo buffer);
 
+/* Replaces what a buffer holds, and returns the copy. */
+extern char *key_buffer_set(StringInfo buffer, const void *bytes, int length);
+
 extern Position *position_copy(const Position *position);
 
 /* Copies into a buffer that is used again and again. */

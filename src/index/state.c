@@ -64,6 +64,7 @@ index_state_close(IndexState *state)
 {
 	if (state->estate != NULL)
 		FreeExecutorState(state->estate);
+	merge_release(state->reader.merge);
 	MemoryContextDelete(state->context);
 }
 

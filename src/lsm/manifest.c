@@ -114,6 +114,16 @@ manifest_read(Relation relation, BlockNumber block, Manifest *manifest)
 	UnlockReleaseBuffer(lock_and_copy(relation, block, BUFFER_LOCK_SHARE, manifest));
 }
 
+TreeState
+manifest_peek(const Tree *tree)
+{
+	Buffer buffer = file_read_page(tree->relation, tree->manifest_block, BUFFER_LOCK_SHARE);
+	TreeState state = manifest_state((const Manifest *) page_body(BufferGetPage(buffer)));
+
+	UnlockReleaseBuffer(buffer);
+	return state;
+}
+
 Buffer
 manifest_lock(const Tree *tree, Manifest *manifest)
 {

@@ -109,6 +109,9 @@ manifest_state(const Manifest *manifest)
 extern void manifest_create(Relation relation, BlockNumber block, BlockNumber next_manifest);
 extern void manifest_read(Relation relation, BlockNumber block, Manifest *manifest);
 
+/* Not checked, so good only for telling that a tree is as it was. */
+extern TreeState manifest_peek(const Tree *tree);
+
 /* To change a manifest: lock it, change the copy, and commit it as the last page of an edit. */
 extern Buffer manifest_lock(const Tree *tree, Manifest *manifest);
 extern void manifest_commit(Buffer buffer, Manifest *manifest, EditKind kind,

@@ -22,9 +22,8 @@ typedef struct MemtableSource
 	Source base;
 	int block_entries;
 	bool values_loaded;
-	StringInfoData resume; /* the position of the last node copied */
-	uint32 prefetched;     /* the buckets before this one have been */
-	MemtableNode **nodes;  /* the block's, in its order */
+	uint32 prefetched;    /* the buckets before this one have been */
+	MemtableNode **nodes; /* the block's, in its order */
 
 	/* For a flush that sorts the log itself: the nodes not yet read. */
 	MemtableNode **sorted;
@@ -141,14 +140,15 @@ read_from(MemtableSource *source, const KeyCut *start)
 	if (memtable == NULL)
 		return SOURCE_STALE;
 	caller = MemoryContextSwitchTo(source->base.block_context);
-	copy_nodes(source, memtable, start);
+	source->base.is_exhausted = true;
+	if (skiplist_may_hold(memtable, &query->slice))
+		copy_nodes(source, memtable, start);
 	MemoryContextSwitchTo(caller);
 	memtable_close(memtable);
 
 	block = source->base.block;
 	if (block == NULL)
 		return SOURCE_END;
-	position_save(&source->resume, block->positions[query->backward ? 0 : block->nentries - 1]);
 	query->counters.memtable_entries += block->nentries;
 	return SOURCE_READY;
 }
@@ -168,12 +168,16 @@ static SourceResult
 memtable_source_next(Source *base)
 {
 	MemtableSource *source = (MemtableSource *) base;
-	const Position *resume = (const Position *) source->resume.data;
+	bool backward = base->query->backward;
+	const Position *last;
+	char resume[MAX_KEY_BYTES + TIEBREAKER_BYTES + GENERATION_BYTES];
 
-	if (source->base.is_exhausted)
+	if (base->is_exhausted)
 		return SOURCE_END;
+	last = base->block->positions[backward ? 0 : base->block->nentries - 1];
+	memcpy(resume, last->data, last->length);
 	source->block_entries = Min(source->block_entries * 4, LARGEST_BLOCK_ENTRIES);
-	return read_from(source, &(KeyCut) {resume->data, resume->length, !base->query->backward});
+	return read_from(source, &(KeyCut) {resume, last->length, !backward});
 }
 
 static SourceResult
@@ -276,12 +280,8 @@ memtable_source_create(SourceQuery *query, const LogSegment *segment)
 {
 	static const SourceMethods methods = {memtable_source_seek, memtable_source_next,
 										  memtable_source_load};
-	Source *source = source_create(sizeof(MemtableSource), &methods, query, &segment->stream);
-	MemoryContext caller = MemoryContextSwitchTo(source->context);
 
-	key_buffer_init(&((MemtableSource *) source)->resume);
-	MemoryContextSwitchTo(caller);
-	return source;
+	return source_create(sizeof(MemtableSource), &methods, query, &segment->stream);
 }
 
 Source *
@@ -290,15 +290,13 @@ flush_source_create(SourceQuery *query, const LogSegment *segment)
 	static const SourceMethods methods = {sorted_source_seek, sorted_source_next,
 										  memtable_source_load};
 	MemtableSource *source = (MemtableSource *) memtable_source_create(query, segment);
-	MemoryContext caller;
 
 	if (memtable_is_current(&query->tree, &segment->stream) || !sorted_log_fits(segment))
 		return &source->base;
 
-	caller = MemoryContextSwitchTo(source->base.context);
 	source->sorted = sorted_log_read(&query->tree, segment);
 	source->nsorted = segment->nentries;
+	source->last_sorted = NULL;
 	source->base.methods = &methods;
-	MemoryContextSwitchTo(caller);
 	return &source->base;
 }

@@ -35,8 +35,21 @@ merge_create(const Manifest *fixed)
 }
 
 void
+merge_release(Merge *merge)
+{
+	while (merge->nsources > 0)
+		source_destroy(merge->sources[--merge->nsources]);
+	if (merge->deletion_context != NULL)
+		MemoryContextReset(merge->deletion_context);
+	merge->deletions = (DeletionList) {0};
+	merge->current = NULL;
+	merge->nverdicts = 0;
+}
+
+void
 merge_destroy(Merge *merge)
 {
+	merge_release(merge);
 	MemoryContextDelete(merge->context);
 }
 
@@ -67,9 +80,7 @@ merge_exchange(Merge **a, Merge **b)
 KeyCut
 key_cut_save(StringInfo buffer, KeyCut cut)
 {
-	resetStringInfo(buffer);
-	appendBinaryStringInfo(buffer, cut.prefix, cut.length);
-	cut.prefix = buffer->data;
+	cut.prefix = key_buffer_set(buffer, cut.prefix, cut.length);
 	return cut;
 }
 
@@ -163,14 +174,14 @@ drop_sources_not_in(Merge *merge, const Manifest *manifest)
 	for (int i = merge->nsources - 1; i >= 0; i--)
 	{
 		Source *source = merge->sources[i];
-		const Stream *stream = manifest ? manifest_find_stream(manifest, source->stream.id) : NULL;
+		const Stream *stream = manifest_find_stream(manifest, source->stream.id);
 
 		if (stream != NULL)
 			source->stream = *stream;
 		else
 		{
 			merge->sources[i] = merge->sources[--merge->nsources];
-			MemoryContextDelete(source->context);
+			source_destroy(source);
 		}
 	}
 }
@@ -375,14 +386,11 @@ set_query(Merge *merge, const Tree *tree, const KeySlice *slice, bool backward)
 	query->slice = key_slice_save(&merge->low, &merge->high, slice);
 	query->backward = backward;
 	if (query->tree.file_id != tree->file_id)
-	{
-		drop_sources_not_in(merge, NULL);
-		merge->nverdicts = 0;
-	}
+		merge_release(merge);
 	query->tree = *tree;
 	merge->rows_decoded = 0;
 	merge->nomitted = 0;
-	resetStringInfo(&merge->previous);
+	merge->previous.len = 0;
 }
 
 void
@@ -437,7 +445,7 @@ merge_skip_prefix(Merge *merge, int length)
 {
 	const KeyCut *cut = narrow_slice(merge, merge_position(merge)->data, length, true);
 
-	resetStringInfo(&merge->previous);
+	merge->previous.len = 0;
 	merge->current = NULL;
 	merge->span = 0;
 	merge->rows_decoded = 0;
@@ -538,8 +546,7 @@ nearest_waiting_run(Merge *merge, KeyCut *cut)
 					 : clustering_prefix_precedes(other->run.bounds.min, nearest->run.bounds.min))
 			nearest = other;
 
-	resetStringInfo(bound);
-	appendBinaryStringInfo(bound, slice->low.prefix, slice->partition_length);
+	key_buffer_set(bound, slice->low.prefix, slice->partition_length);
 	clustering_prefix_append(bound, backward ? nearest->run.bounds.max : nearest->run.bounds.min);
 	*cut = (KeyCut) {bound->data, bound->len, backward};
 	return nearest;
@@ -565,8 +572,7 @@ newest_waiting_run(Merge *merge, KeyCut *cut)
 			newest = other;
 	}
 
-	resetStringInfo(bound);
-	appendBinaryStringInfo(bound, slice->low.prefix, slice->key_length);
+	key_buffer_set(bound, slice->low.prefix, slice->key_length);
 	appendBinaryStringInfo(bound, first_tiebreaker, TIEBREAKER_BYTES);
 	*cut = (KeyCut) {bound->data, bound->len, !may_hold_locks};
 	return newest;
@@ -677,16 +683,13 @@ merge_at_last(Merge *merge)
 bool
 merge_resume_at(Merge *merge, const Tree *tree, const Position *position, const Manifest *current)
 {
-	Manifest manifest;
-
 	if (merge->current == NULL || merge->query.tree.file_id != tree->file_id ||
 		position_compare(merge_position(merge), position) != 0)
 		return false;
 
 	/* Once a rewrite has dropped an entry, another can take its position. */
-	if (current == NULL)
-		manifest_read(tree->relation, tree->manifest_block, &manifest);
-	if (manifest_state(current ? current : &manifest).rewrites != merge->sought.rewrites)
+	if ((current ? manifest_state(current) : manifest_peek(tree)).rewrites !=
+		merge->sought.rewrites)
 		return false;
 
 	/* The relation may have been closed and opened again. */
@@ -737,7 +740,7 @@ merge_refresh(Merge *merge)
 	Position *wanted = position_copy(merge_position(merge));
 	bool found;
 
-	resetStringInfo(&merge->previous);
+	merge->previous.len = 0;
 	narrow_slice(merge, wanted->data, wanted->length, false);
 	open_sources(merge);
 	found = merge_next_span(merge) && position_compare(merge_position(merge), wanted) == 0;

@@ -90,6 +90,9 @@ typedef struct Merge
 extern Merge *merge_create(const Manifest *fixed);
 extern void merge_destroy(Merge *merge);
 
+/* Frees all that it has read. It must then seek. */
+extern void merge_release(Merge *merge);
+
 /* Each takes the other's place, with the blocks that it has read. Both must then seek. */
 extern void merge_exchange(Merge **a, Merge **b);
 

@@ -193,5 +193,5 @@ run_filter_check(const Tree *tree, const Run *run, const Entry *entries, const i
 		filter->vain_searches * KEYS_PER_SEARCH > run->nentries &&
 		is_affordable(run->nentries * MOST_BLOOM_BYTES_EACH))
 		build_key_filter(filter, source, run);
-	MemoryContextDelete(source->context);
+	source_destroy(source);
 }

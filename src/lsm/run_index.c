@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
-#include "lsm/fetch.h"
+#include "lsm/index_cache.h"
 #include "lsm/run_index.h"
 
-/* Small, since every lookup copies and checks one node of each level. */
+/* Small, since a lookup in a large table copies and checks one. */
 #define NODE_BYTES 1024
 #define MIN_NODE_ITEMS 4
 
@@ -162,23 +162,22 @@ index_builder_finish(IndexBuilder *builder, Run *run)
 	run->index_height = builder->height;
 }
 
-/* Reads the node that the level above points to, unless the cursor has it. False if stale. */
-static bool
-enter_level(IndexCursor *cursor, Source *source, const Run *run, uint32 level)
+/* Reads the node that the cursor's item points to, as that of a level. NULL if stale. */
+static const char *
+enter_level(IndexCursor *cursor, const Source *source, int level)
 {
-	PieceRef place =
-		level == 0 ? run->index_root
-				   : node_item(cursor->levels[level - 1].node, cursor->levels[level - 1].at).child;
-	char **node = &cursor->levels[level].node;
+	const char *node = index_cache_fetch(&source->query->tree, &source->stream, cursor->item.child);
 
-	if (*node != NULL && cursor->levels[level].offset == place.offset)
-		return true;
-	if (*node != NULL)
-		pfree(*node);
-	*node = NULL;
-	*node = fetch_piece(&source->query->tree, &source->stream, place, source->context);
-	cursor->levels[level].offset = place.offset;
-	return *node != NULL;
+	cursor->levels[level].place = cursor->item.child;
+	cursor->levels[level].last = node ? node_count(node) - 1 : 0;
+	return node;
+}
+
+static void
+take_item(IndexCursor *cursor, int level, const char *node, int at)
+{
+	cursor->levels[level].at = at;
+	cursor->item = node_item(node, at);
 }
 
 static int
@@ -201,50 +200,44 @@ last_item_below(const char *node, const KeyCut *cut)
 }
 
 SourceResult
-index_cursor_seek(IndexCursor *cursor, Source *source, const Run *run, const KeyCut *cut)
+index_cursor_seek(IndexCursor *cursor, const Source *source, const Run *run, const KeyCut *cut)
 {
-	for (uint32 level = 0; level < run->index_height; level++)
+	cursor->item.child = run->index_root;
+	for (int level = 0; level < run->index_height; level++)
 	{
-		if (!enter_level(cursor, source, run, level))
+		const char *node = enter_level(cursor, source, level);
+
+		if (node == NULL)
 			return SOURCE_STALE;
-		cursor->levels[level].at = last_item_below(cursor->levels[level].node, cut);
+		take_item(cursor, level, node, last_item_below(node, cut));
 	}
 	return SOURCE_READY;
-}
-
-static int
-edge_item(const char *node, bool last)
-{
-	return last ? node_count(node) - 1 : 0;
 }
 
 SourceResult
-index_cursor_step(IndexCursor *cursor, Source *source, const Run *run)
+index_cursor_step(IndexCursor *cursor, const Source *source, const Run *run)
 {
 	bool backward = source->query->backward;
-	uint32 level = run->index_height - 1;
+	int turning = run->index_height - 1;
 
-	while (cursor->levels[level].at == edge_item(cursor->levels[level].node, !backward))
+	while (cursor->levels[turning].at == (backward ? 0 : cursor->levels[turning].last))
 	{
-		if (level == 0)
+		if (turning == 0)
 			return SOURCE_END;
-		level--;
+		turning--;
 	}
-	cursor->levels[level].at += backward ? -1 : 1;
 
-	for (level++; level < run->index_height; level++)
+	cursor->item.child = cursor->levels[turning].place;
+	for (int level = turning; level < run->index_height; level++)
 	{
-		if (!enter_level(cursor, source, run, level))
+		const char *node = enter_level(cursor, source, level);
+
+		if (node == NULL)
 			return SOURCE_STALE;
-		cursor->levels[level].at = edge_item(cursor->levels[level].node, backward);
+		if (level == turning)
+			take_item(cursor, level, node, cursor->levels[level].at + (backward ? -1 : 1));
+		else
+			take_item(cursor, level, node, backward ? cursor->levels[level].last : 0);
 	}
 	return SOURCE_READY;
-}
-
-IndexItem
-index_cursor_item(const IndexCursor *cursor, const Run *run)
-{
-	uint32 leaf = run->index_height - 1;
-
-	return node_item(cursor->levels[leaf].node, cursor->levels[leaf].at);
 }

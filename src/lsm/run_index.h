@@ -38,21 +38,21 @@ extern void index_builder_add(IndexBuilder *builder, IndexItem item);
 /* Sets the run's root and height. At least one item must have been added. */
 extern void index_builder_finish(IndexBuilder *builder, Run *run);
 
-/* A path from the root to one block. Zero it to begin; it allocates in its source's context. */
+/* A path from the root to one block. */
 typedef struct IndexCursor
 {
+	IndexItem item; /* the block's; its bound lasts until any cursor moves */
 	struct
 	{
-		char *node;
-		uint64 offset;
+		PieceRef place;
 		int at;
+		int last;
 	} levels[MAX_INDEX_HEIGHT]; /* root first */
 } IndexCursor;
 
 /* Goes to the last block whose bound is below the cut, or else to the first. */
-extern SourceResult index_cursor_seek(IndexCursor *cursor, Source *source, const Run *run,
+extern SourceResult index_cursor_seek(IndexCursor *cursor, const Source *source, const Run *run,
 									  const KeyCut *cut);
-extern SourceResult index_cursor_step(IndexCursor *cursor, Source *source, const Run *run);
-extern IndexItem index_cursor_item(const IndexCursor *cursor, const Run *run);
+extern SourceResult index_cursor_step(IndexCursor *cursor, const Source *source, const Run *run);
 
 #endif

@@ -16,6 +16,7 @@ typedef struct RunSource
 	Run run;
 	IndexCursor index;
 	uint64 block_offset;
+	bool ends_backward_slice; /* all the blocks before the index's lie below the slice */
 } RunSource;
 
 bool
@@ -75,16 +76,6 @@ read_block(RunSource *source, PieceRef place)
 	return SOURCE_READY;
 }
 
-/* Whether all the blocks before the one that the index stands at lie below the slice. */
-static bool
-ends_backward_slice(const RunSource *source)
-{
-	const SourceQuery *query = source->base.query;
-	IndexItem item = index_cursor_item(&source->index, &source->run);
-
-	return query->backward && key_is_below_cut(item.bound, item.bound_length, &query->slice.low);
-}
-
 /* Goes on from where the index stands to the first block that is worth reading. */
 static SourceResult
 settle(RunSource *source, SourceResult result)
@@ -93,12 +84,14 @@ settle(RunSource *source, SourceResult result)
 
 	while (result == SOURCE_READY)
 	{
-		IndexItem item = index_cursor_item(&source->index, &source->run);
+		IndexItem item = source->index.item;
 
 		if (!key_is_below_cut(item.bound, item.bound_length, &query->slice.high))
 			return SOURCE_END;
+		source->ends_backward_slice =
+			query->backward && key_is_below_cut(item.bound, item.bound_length, &query->slice.low);
 		result = read_block(source, item.child);
-		if (result != SOURCE_END || ends_backward_slice(source))
+		if (result != SOURCE_END || source->ends_backward_slice)
 			break;
 		result = index_cursor_step(&source->index, &source->base, &source->run);
 	}
@@ -121,7 +114,7 @@ run_source_next(Source *base)
 {
 	RunSource *source = (RunSource *) base;
 
-	if (ends_backward_slice(source))
+	if (source->ends_backward_slice)
 		return SOURCE_END;
 	return settle(source, index_cursor_step(&source->index, base, &source->run));
 }

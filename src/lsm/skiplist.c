@@ -119,6 +119,15 @@ skiplist_last_below(const Memtable *memtable, const KeyCut *cut)
 	return search_bucket(memtable, bucket_at(buckets, number), cut);
 }
 
+bool
+skiplist_may_hold(const Memtable *memtable, const KeySlice *slice)
+{
+	const Buckets *buckets = &memtable->contents.buckets;
+
+	return slice->partition_length == 0 || buckets->count == 0 ||
+		   bucket_at(buckets, bucket_number(buckets, &slice->low))->first != 0;
+}
+
 void
 skiplist_prefetch(const Memtable *memtable, const Entry *entries, int count)
 {

@@ -10,6 +10,9 @@
 /* The last node below the cut, or NULL. */
 extern MemtableNode *skiplist_last_below(const Memtable *memtable, const KeyCut *cut);
 
+/* False if it is plain, without a look at any node, that none lies in the slice. */
+extern bool skiplist_may_hold(const Memtable *memtable, const KeySlice *slice);
+
 /* Starts fetching what searches for these entries will read, so that their cache misses overlap. */
 extern void skiplist_prefetch(const Memtable *memtable, const Entry *entries, int count);
 

@@ -18,49 +18,41 @@
 static MemoryContext spares[SPARE_CONTEXTS];
 static int nspares;
 
-static void
-release_block_context(void *argument)
-{
-	MemoryContext context = argument;
-
-	if (nspares == SPARE_CONTEXTS)
-	{
-		MemoryContextDelete(context);
-		return;
-	}
-	MemoryContextReset(context);
-	spares[nspares++] = context;
-}
-
-/* The result is released when "owner" is. */
 static MemoryContext
-take_block_context(MemoryContext owner)
+take_block_context(void)
 {
-	MemoryContextCallback *release = MemoryContextAlloc(owner, sizeof(MemoryContextCallback));
-
-	release->func = release_block_context;
-	release->arg =
-		nspares > 0
-			? spares[--nspares]
-			: AllocSetContextCreate(TopMemoryContext, "widecol block", BLOCK_CONTEXT_KEEP_BYTES,
-									ALLOCSET_DEFAULT_INITSIZE, ALLOCSET_DEFAULT_MAXSIZE);
-	MemoryContextRegisterResetCallback(owner, release);
-	return release->arg;
+	if (nspares == 0)
+		return AllocSetContextCreate(CurrentMemoryContext, "widecol block",
+									 BLOCK_CONTEXT_KEEP_BYTES, ALLOCSET_DEFAULT_INITSIZE,
+									 ALLOCSET_DEFAULT_MAXSIZE);
+	MemoryContextSetParent(spares[--nspares], CurrentMemoryContext);
+	return spares[nspares];
 }
 
 Source *
 source_create(size_t size, const SourceMethods *methods, SourceQuery *query, const Stream *stream)
 {
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "widecol source", ALLOCSET_DEFAULT_SIZES);
-	Source *source = MemoryContextAllocZero(context, size);
+	Source *source = palloc(size);
 
-	source->methods = methods;
-	source->query = query;
-	source->stream = *stream;
-	source->context = context;
-	source->block_context = take_block_context(context);
+	*source = (Source) {.methods = methods,
+						.query = query,
+						.stream = *stream,
+						.block_context = take_block_context()};
 	return source;
+}
+
+void
+source_destroy(Source *source)
+{
+	if (nspares == SPARE_CONTEXTS)
+		MemoryContextDelete(source->block_context);
+	else
+	{
+		MemoryContextReset(source->block_context);
+		MemoryContextSetParent(source->block_context, TopMemoryContext);
+		spares[nspares++] = source->block_context;
+	}
+	pfree(source);
 }
 
 void

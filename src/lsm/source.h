@@ -45,7 +45,6 @@ struct Source
 	const SourceMethods *methods;
 	SourceQuery *query;
 	Stream stream;
-	MemoryContext context; /* holds the source itself */
 	MemoryContext block_context;
 	EntryBlock *block;
 	bool is_exhausted; /* it is known to have nothing of the slice after this block */
@@ -66,7 +65,10 @@ extern Source *run_source_create(SourceQuery *query, const Run *run);
 /* What a run's Bloom filter says of a partition's hash. */
 extern bool run_may_hold_partition(const Tree *tree, const Run *run, uint64 hash);
 
-/* For the two kinds of source: allocates a zeroed one under CurrentMemoryContext. */
+/* A source lives under CurrentMemoryContext. This frees it sooner, for the next to use. */
+extern void source_destroy(Source *source);
+
+/* For the two kinds of source, which set what follows the Source themselves. */
 extern Source *source_create(size_t size, const SourceMethods *methods, SourceQuery *query,
 							 const Stream *stream);
 extern void source_drop_block(Source *source);

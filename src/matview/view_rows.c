@@ -104,7 +104,7 @@ version_differs(Relation view, const Position *version, TupleTableSlot *row)
 	WideTable *table = wide_table_get(view);
 	bool differs =
 		probe_differs(table, version, row_entries_create(table, &row, 1, InvalidTransactionId, 0),
-					  probe_get(table)->all_columns);
+					  table->all_columns);
 
 	scratch_leave(caller);
 	return differs;

@@ -140,10 +140,9 @@ read_history(WideTable *table, const Position *version, const Manifest *current)
 static bool
 read_key(WideTable *table, Entry *key)
 {
-	Probe *probe = probe_get(table);
-	Merge *merge = probe->reader.merge;
+	Merge *merge = probe_get(table)->merge;
 
-	if (!merge_load(merge, probe->key_columns))
+	if (!merge_load(merge, table->key_columns))
 		return false;
 
 	*key = row_copy_key(table, merge->block, merge->row);
@@ -229,7 +228,7 @@ try_claim(WideTable *table, const ClaimRequest *request, Claim *claim, Transacti
 	if (history.version.exists && read_key(table, &claim->key))
 	{
 		if (request->replacement &&
-			probe_current_differs(table, request->replacement, probe_get(table)->key_columns))
+			probe_current_differs(table, request->replacement, table->key_columns))
 			claim->mode = LockTupleExclusive;
 		result = judge(table, request, &history, claim, blocker);
 	}

@@ -4,12 +4,11 @@
  */
 #include "postgres.h"
 
-#include "storage/proc.h"
+#include "access/xact.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
-#include "base/compat.h"
 #include "mvcc/predicate.h"
 #include "table/probe.h"
 #include "table/row.h"
@@ -17,58 +16,64 @@
 /* A few, for triggers that write to other tables; not one each, for tables of many partitions. */
 #define KEPT_PROBES 4
 
-/* They last no longer than their transaction, as a WideTable may not. */
-static Probe *probes[KEPT_PROBES];
-static LocalTransactionId probes_transaction;
-static int next_replaced;
-
-static Probe *
-probe_create(const WideTable *table)
+typedef struct Probe
 {
-	MemoryContext context =
-		AllocSetContextCreate(TopTransactionContext, "widecol probe", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	TupleDesc descriptor = RelationGetDescr(table->relation);
-	const KeyLayout *layout = &table->ring->layout;
-	Probe *probe = palloc(sizeof(Probe));
-	bool *in_key = palloc0(descriptor->natts);
+	const WideTable *table; /* NULL if it is free */
+	Reader reader;
+} Probe;
 
-	for (int i = 0; i < layout->ncolumns; i++)
-		in_key[layout->columns[i].attnum - 1] = true;
-	probe->table = table;
-	probe->context = context;
-	probe->key_columns = column_set_create(descriptor, in_key);
-	probe->all_columns = column_set_create(descriptor, NULL);
-	reader_init(&probe->reader, table->relation, NULL, palloc0(sizeof(ColumnSet)));
-	MemoryContextSwitchTo(caller);
-	return probe;
+static Probe probes[KEPT_PROBES];
+static int next_taken;
+
+/* A WideTable may last no longer. */
+static void
+end_transaction(XactEvent event, void *argument)
+{
+	if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PARALLEL_PRE_COMMIT ||
+		event == XACT_EVENT_PRE_PREPARE)
+		return;
+
+	for (Probe *probe = probes; probe < probes + KEPT_PROBES && probe->table != NULL; probe++)
+	{
+		merge_release(probe->reader.merge);
+		probe->table = NULL;
+	}
+	next_taken = 0;
 }
 
-Probe *
-probe_get(WideTable *table)
+void
+probe_init(void)
 {
-	Probe **place;
+	static const ColumnSet no_columns;
+	MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
+
+	for (int i = 0; i < KEPT_PROBES; i++)
+		reader_init(&probes[i].reader, NULL, NULL, &no_columns);
+	MemoryContextSwitchTo(caller);
+	RegisterXactCallback(end_transaction, NULL);
+}
+
+Reader *
+probe_get(const WideTable *table)
+{
 	Probe *probe;
 
-	if (probes_transaction != MY_LOCAL_XID)
-		memset(probes, 0, sizeof(probes));
-	probes_transaction = MY_LOCAL_XID;
 	for (int i = 0; i < KEPT_PROBES; i++)
-		if (probes[i] != NULL && probes[i]->table == table)
-			return probes[i];
+		if (probes[i].table == table)
+			return &probes[i].reader;
 
-	probe = probe_create(table);
-	place = &probes[next_replaced];
-	next_replaced = (next_replaced + 1) % KEPT_PROBES;
-	if (*place != NULL)
-		MemoryContextDelete((*place)->context);
-	return *place = probe;
+	probe = &probes[next_taken];
+	next_taken = (next_taken + 1) % KEPT_PROBES;
+	merge_release(probe->reader.merge);
+	probe->table = table;
+	probe->reader.viewpoint = (Viewpoint) {.relation = table->relation};
+	return &probe->reader;
 }
 
 Merge *
 probe_seek(WideTable *table, const Position *position, int length, bool backward)
 {
-	Reader *reader = &probe_get(table)->reader;
+	Reader *reader = probe_get(table);
 	Tree tree = wide_table_tree_of(table, position);
 	KeySlice slice = position_slice(position, length);
 
@@ -79,7 +84,7 @@ probe_seek(WideTable *table, const Position *position, int length, bool backward
 Merge *
 probe_resume_at(WideTable *table, const Position *position, const Manifest *current)
 {
-	Merge *merge = probe_get(table)->reader.merge;
+	Merge *merge = probe_get(table)->merge;
 	Tree tree = wide_table_tree_of(table, position);
 
 	return merge_resume_at(merge, &tree, position, current) ? merge : NULL;
@@ -100,7 +105,7 @@ find_entry(WideTable *table, const Position *position)
 const Position *
 probe_find_visible(WideTable *table, const Position *position, int length, Snapshot snapshot)
 {
-	Reader *reader = &probe_get(table)->reader;
+	Reader *reader = probe_get(table);
 	KeySlice slice = position_slice(position, length);
 
 	predicate_lock_slice(table->relation, &slice, snapshot);
@@ -114,7 +119,7 @@ probe_find_visible(WideTable *table, const Position *position, int length, Snaps
 bool
 probe_fetch(WideTable *table, const Position *position, TupleTableSlot *slot)
 {
-	const ColumnSet *columns = probe_get(table)->all_columns;
+	const ColumnSet *columns = table->all_columns;
 	Merge *merge;
 
 	if (!ring_is_stored(table->ring))
@@ -132,7 +137,7 @@ probe_fetch(WideTable *table, const Position *position, TupleTableSlot *slot)
 bool
 probe_current_differs(WideTable *table, const Entry *row, const ColumnSet *columns)
 {
-	Merge *merge = probe_get(table)->reader.merge;
+	Merge *merge = probe_get(table)->merge;
 	TupleDesc descriptor = RelationGetDescr(table->relation);
 
 	if (!merge_load(merge, columns))

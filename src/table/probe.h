@@ -8,17 +8,10 @@
 #include "lsm/reader.h"
 #include "table/table.h"
 
-/* What a probe returns lasts until the next call to any function here. */
-typedef struct Probe
-{
-	const WideTable *table;
-	MemoryContext context;
-	Reader reader;
-	ColumnSet *key_columns;
-	ColumnSet *all_columns;
-} Probe;
+extern void probe_init(void);
 
-extern Probe *probe_get(WideTable *table);
+/* What a probe returns lasts until the next call to any function here. */
+extern Reader *probe_get(const WideTable *table);
 
 /* Seeks the entries whose positions share the first "length" bytes with this one. */
 extern Merge *probe_seek(WideTable *table, const Position *position, int length, bool backward);

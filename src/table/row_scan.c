@@ -112,6 +112,7 @@ void
 row_scan_end(RowScan *scan)
 {
 	ask_to_tidy_if_needed(scan);
+	merge_release(scan->reader.merge);
 	MemoryContextDelete(scan->context);
 }
 
@@ -275,7 +276,7 @@ hand_over_to_probe(RowScan *scan, TupleTableSlot *slot)
 {
 	ExecMaterializeSlot(slot);
 	scan->on_row = scan->reading = false;
-	merge_exchange(&scan->reader.merge, &probe_get(wide_table_get(scan->relation))->reader.merge);
+	merge_exchange(&scan->reader.merge, &probe_get(wide_table_get(scan->relation))->merge);
 }
 
 bool

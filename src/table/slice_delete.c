@@ -128,7 +128,7 @@ gather_tombstones(RangeAppend *append, const Survey *survey, const KeySlice *sli
 	{
 		Entry *entry = &tombstones[count];
 
-		if (!merge_load(reader->merge, probe_get(append->table)->key_columns))
+		if (!merge_load(reader->merge, append->table->key_columns))
 			break;
 		*entry = row_copy_key(append->table, reader->merge->block, reader->merge->row);
 		entry->kind = ENTRY_DELETE;
@@ -184,7 +184,7 @@ slice_delete(Relation relation, const KeySlice *slice, Snapshot snapshot, Comman
 
 	caller = scratch_enter();
 	table = wide_table_get_for_write(relation);
-	survey.reader = &probe_get(table)->reader;
+	survey.reader = probe_get(table);
 	survey.reader->viewpoint = (Viewpoint) {.relation = relation, .snapshot = snapshot};
 	survey.sweep = sweep_create(survey.reader);
 	append_begin(&append, table, slice->low.prefix, slice->low.length);

@@ -128,9 +128,19 @@ key_fits_columns(const KeyLayout *layout, TupleDesc descriptor)
 static void
 describe_table(WideTable *table, Relation relation)
 {
+	TupleDesc descriptor = RelationGetDescr(relation);
+	bool *in_key = palloc0(descriptor->natts);
+	const KeyLayout *layout;
+
 	if (table->ring == NULL)
 		table->ring = plan_ring(relation);
-	table->key_fits_columns = key_fits_columns(&table->ring->layout, RelationGetDescr(relation));
+	layout = &table->ring->layout;
+	table->key_fits_columns = key_fits_columns(layout, descriptor);
+
+	for (int i = 0; i < layout->ncolumns; i++)
+		in_key[layout->columns[i].attnum - 1] = true;
+	table->key_columns = column_set_create(descriptor, in_key);
+	table->all_columns = column_set_create(descriptor, NULL);
 }
 
 /* NULL for an index that has no ring. */

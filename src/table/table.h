@@ -19,6 +19,10 @@ typedef struct WideTable
 	/* False between a change to a key column and the rewrite that follows it. */
 	bool key_fits_columns;
 
+	/* NULL for an index. */
+	ColumnSet *key_columns;
+	ColumnSet *all_columns;
+
 	/* Of an index's entries; NULL for a table. */
 	TupleDesc entry_descriptor;
 
