@@ -10,6 +10,7 @@
 #include "executor/executor.h"
 
 #include "am/idle_key.h"
+#include "am/upsert.h"
 #include "base/access_method.h"
 
 static ExecutorStart_hook_type previous_executor_start;
@@ -26,21 +27,24 @@ static void
 spare_idle_keys(QueryDesc *query, int flags)
 {
 	static Relation no_indexes[1];
-	const ModifyTableState *modify;
+	ModifyTableState *modify;
 
 	(previous_executor_start ? previous_executor_start : standard_ExecutorStart)(query, flags);
-	modify = (const ModifyTableState *) query->planstate;
-	if (!IsA(modify, ModifyTableState) ||
-		((const ModifyTable *) modify->ps.plan)->onConflictAction != ONCONFLICT_NONE)
+	modify = (ModifyTableState *) query->planstate;
+	if (!IsA(modify, ModifyTableState))
 		return;
 
 	for (int i = 0; i < modify->mt_nrels; i++)
 	{
 		ResultRelInfo *target = &modify->resultRelInfo[i];
 
-		if (is_wide_table(target->ri_RelationDesc) && target->ri_IndexRelationDescs == NULL &&
-			has_only_primary_key(target->ri_RelationDesc))
+		if (!is_wide_table(target->ri_RelationDesc) || target->ri_IndexRelationDescs != NULL ||
+			!has_only_primary_key(target->ri_RelationDesc))
+			continue;
+		if (((const ModifyTable *) modify->ps.plan)->onConflictAction == ONCONFLICT_NONE)
 			target->ri_IndexRelationDescs = no_indexes;
+		else
+			upsert_consider(modify);
 	}
 }
 

@@ -22,6 +22,7 @@
 #endif
 
 #define MAX_VARINT_BYTES 10
+#define CACHE_LINE_BYTES 64
 
 /* 2^64 over the golden ratio. The high bits of a product with it are well mixed. */
 #define HASH_MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15)
@@ -74,6 +75,14 @@ load_word(const char *bytes)
 
 	memcpy(&word, bytes, sizeof(word));
 	return word;
+}
+
+/* So that the cache misses of a search among them overlap. */
+static inline void
+prefetch_bytes(const char *bytes, size_t size)
+{
+	for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
+		__builtin_prefetch(bytes + at);
 }
 
 /*

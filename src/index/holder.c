@@ -6,8 +6,8 @@
 
 #include "index/holder.h"
 #include "index/secondary.h"
-#include "table/key_types.h"
 #include "table/probe.h"
+#include "table/row.h"
 
 typedef struct Versions
 {
@@ -135,7 +135,6 @@ position_of_index_values(const KeyLayout *layout, Relation index, const Datum *v
 {
 	Datum key[MAX_KEY_COLUMNS];
 	bool key_nulls[MAX_KEY_COLUMNS];
-	PositionBuilder builder;
 
 	for (int i = 0; i < layout->ncolumns; i++)
 	{
@@ -143,11 +142,8 @@ position_of_index_values(const KeyLayout *layout, Relation index, const Datum *v
 
 		key[i] = values[column];
 		key_nulls[i] = nulls[column];
-		if (!nulls[column] && key_kind_is_varlena(layout->columns[i].kind))
-			key[i] = PointerGetDatum(PG_DETOAST_DATUM_PACKED(values[column]));
 	}
-	position_builder_init(&builder, layout);
-	return position_build(&builder, key, key_nulls, 0);
+	return position_of_key(layout, key, key_nulls);
 }
 
 /* A position in the partition that these values imply, which is all that places a local entry. */

@@ -11,11 +11,11 @@
 #include "utils/rel.h"
 
 #include "base/compat.h"
+#include "format/chunk.h"
 #include "storage/file.h"
 #include "storage/wal.h"
 
 #define REMEMBERED_PAGES 8192
-#define CACHE_LINE_BYTES 64
 #define PREFETCH_BYTES (2 * CACHE_LINE_BYTES)
 
 /* ReadRecentBuffer does not count as a use, so every so many reads go the usual way. */
@@ -92,8 +92,7 @@ prefetch_page(Buffer buffer, int offset)
 	const char *page = BufferGetPage(buffer);
 
 	__builtin_prefetch(page);
-	for (int at = offset; at < Min(offset + PREFETCH_BYTES, BLCKSZ); at += CACHE_LINE_BYTES)
-		__builtin_prefetch(page + at);
+	prefetch_bytes(page + offset, Min(PREFETCH_BYTES, BLCKSZ - offset));
 }
 
 static Buffer

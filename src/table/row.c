@@ -12,6 +12,7 @@
 #include "base/compat.h"
 #include "format/chunk.h"
 #include "table/handle.h"
+#include "table/key_types.h"
 #include "table/row.h"
 
 /* Log batches and row groups are built in memory, where one allocation is under a gigabyte. */
@@ -145,6 +146,30 @@ row_copy_key(const WideTable *table, EntryBlock *block, int row)
 			key.values[at] = datumCopy(vector->values[row], attribute->attbyval, attribute->attlen);
 	}
 	return key;
+}
+
+Position *
+position_of_key(const KeyLayout *layout, Datum *values, const bool *nulls)
+{
+	PositionBuilder builder;
+
+	for (int i = 0; i < layout->ncolumns; i++)
+		if (!nulls[i] && key_kind_is_varlena(layout->columns[i].kind))
+			values[i] = PointerGetDatum(PG_DETOAST_DATUM_PACKED(values[i]));
+	position_builder_init(&builder, layout);
+	return position_build(&builder, values, nulls, 0);
+}
+
+Position *
+row_key_position(const WideTable *table, TupleTableSlot *slot)
+{
+	const KeyLayout *layout = &table->ring->layout;
+	Datum values[MAX_KEY_COLUMNS];
+	bool nulls[MAX_KEY_COLUMNS];
+
+	for (int i = 0; i < layout->ncolumns; i++)
+		values[i] = slot_getattr(slot, layout->columns[i].attnum, &nulls[i]);
+	return position_of_key(layout, values, nulls);
 }
 
 /* Whole, uncompressed, and with the short header where a heap tuple would have it. */

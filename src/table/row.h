@@ -46,6 +46,12 @@ extern void row_store(TupleTableSlot *slot, Relation relation, const EntryBlock 
 /* Allocates an entry with the position and key columns of a stored one, and NULL in the others. */
 extern Entry row_copy_key(const WideTable *table, EntryBlock *block, int row);
 
+/* Allocates the position of a first version. values[i] is of the layout's i'th column. */
+extern Position *position_of_key(const KeyLayout *layout, Datum *values, const bool *nulls);
+
+/* The same for a row of a table that has a key. */
+extern Position *row_key_position(const WideTable *table, TupleTableSlot *slot);
+
 typedef struct RowConverter
 {
 	WideTable *table;

@@ -172,21 +172,12 @@ start_reading(RowScan *scan, const KeySlice *part)
 		enter_range(scan, part);
 }
 
-/* A seek by key is what a heap does with its primary key's index, and is counted there. */
 void
 row_scan_count(RowScan *scan, bool keyed)
 {
-	Oid index_id = keyed ? RelationGetPrimaryKeyIndex(scan->relation, false) : InvalidOid;
-	Relation index = OidIsValid(index_id) ? RelationIdGetRelation(index_id) : NULL;
-
-	scan->sequential = index == NULL;
+	scan->sequential = !keyed || !wide_table_count_lookup(scan->relation);
 	if (scan->sequential)
 		pgstat_count_heap_scan(scan->relation);
-	else
-	{
-		pgstat_count_index_scan(index);
-		RelationClose(index);
-	}
 }
 
 void

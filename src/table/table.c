@@ -353,6 +353,19 @@ wide_table_rows(WideTable *table)
 	return (double) Max(rows, 0);
 }
 
+bool
+wide_table_count_lookup(Relation relation)
+{
+	Oid index_id = RelationGetPrimaryKeyIndex(relation, false);
+	Relation index = OidIsValid(index_id) ? RelationIdGetRelation(index_id) : NULL;
+
+	if (index == NULL)
+		return false;
+	pgstat_count_index_scan(index);
+	RelationClose(index);
+	return true;
+}
+
 Tree
 wide_table_tree_of(const WideTable *table, const Position *position)
 {

@@ -62,6 +62,9 @@ extern double wide_table_rows(WideTable *table);
 /* Whether rows are stored by exactly the columns of an index. */
 extern bool wide_table_is_keyed_by(const WideTable *table, Relation index);
 
+/* Counts a seek by key as a heap would, as a scan of the primary key. False if there is none. */
+extern bool wide_table_count_lookup(Relation relation);
+
 /* The tree that holds a position, or would. */
 extern Tree wide_table_tree_of(const WideTable *table, const Position *position);
 

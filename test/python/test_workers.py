@@ -75,12 +75,23 @@ def test_workers_flush_without_being_asked(events):
     events.assert_intact()
 
 
-def test_workers_serve_more_databases_than_there_are_worker_slots(server):
+@pytest.fixture
+def tables(server):
+    """One in each of more databases than there are worker slots."""
     tables = []
     for number in range(int(server.psql("SHOW max_worker_processes")) + 2):
         server.create_database(f"tenant_{number}")
         tables.append(Events(Session(server, f"tenant_{number}")).create())
+    return tables
 
+
+def test_writers_in_many_databases_get_past_full_logs(tables):
+    results(in_background(table.insert_in_batches, 10_000) for table in tables)
+    for table in tables:
+        table.assert_intact()
+
+
+def test_workers_serve_more_databases_than_there_are_worker_slots(server, tables):
     def load(table):
         # No log may fill: its writer would flush it, after a second of waiting for its turn.
         for _ in range(5):

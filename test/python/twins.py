@@ -121,7 +121,7 @@ class Writer:
         try:
             if data is not None:
                 outcome = self.session.copy_in(sql, data)
-            elif sql.startswith(("MERGE", "DELETE")) and "RETURNING" not in sql:
+            elif sql.startswith(("MERGE", "DELETE", "INSERT")) and "RETURNING" not in sql:
                 outcome = self.session.execute(sql)
             else:
                 outcome = collections.Counter(self.session.rows(sql))
@@ -172,9 +172,10 @@ class Writer:
         self._both(f"INSERT INTO {{t}} {self._values(40)} ON CONFLICT DO NOTHING RETURNING {ROW}")
 
     def _upsert(self):
+        returning = self.rng.choice(["", f"RETURNING {ROW}"])
         self._both(f"""INSERT INTO {{t}} AS old {self._values(60)} ON CONFLICT (p, a, b)
                        DO UPDATE SET n = old.n + 1, body = excluded.body
-                       WHERE old.n IS DISTINCT FROM 500 RETURNING {ROW}""")
+                       WHERE old.n IS DISTINCT FROM 500 {returning}""")
 
     def _merge(self):
         partition, first = self._partition(), self.rng.randrange(POSITIONS)

@@ -22,6 +22,8 @@ session second
 step skip_new2 { INSERT INTO t VALUES (1, 3, 200) ON CONFLICT DO NOTHING RETURNING *; }
 step upsert_new2 { INSERT INTO t VALUES (1, 3, 200) ON CONFLICT (p, c) DO UPDATE SET v = t.v + 200 RETURNING *; }
 step upsert_old2 { INSERT INTO t VALUES (1, 1, 200) ON CONFLICT (p, c) DO UPDATE SET v = t.v + 200 RETURNING *; }
+step quiet_new2 { INSERT INTO t VALUES (1, 3, 200) ON CONFLICT (p, c) DO UPDATE SET v = t.v + 200; }
+step quiet_old2 { INSERT INTO t VALUES (1, 2, 0), (1, 1, 200), (2, 1, 0) ON CONFLICT (p, c) DO UPDATE SET v = t.v + 200; }
 step merge_old2
 {
 	MERGE INTO t USING (VALUES (1, 1)) s (p, c) ON t.p = s.p AND t.c = s.c
@@ -42,5 +44,12 @@ permutation delete1 upsert_old2 commit1 show
 permutation delete1 upsert_old2 rollback1 show
 permutation move1 upsert_old2 commit1 show
 permutation lock_by_upsert1 upsert_old2 commit1 show
+permutation insert1 quiet_new2 commit1 show
+permutation insert1 quiet_new2 rollback1 show
+permutation update1 quiet_old2 commit1 show
+permutation delete1 quiet_old2 commit1 show
+permutation delete1 quiet_old2 rollback1 show
+permutation move1 quiet_old2 commit1 show
+permutation lock_by_upsert1 quiet_old2 commit1 show
 permutation update1 merge_old2 commit1 show
 permutation delete1 merge_old2 commit1 show

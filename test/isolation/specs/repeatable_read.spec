@@ -49,6 +49,7 @@ permutation begin lock update_old commit end_old
 permutation insert insert_old end_old
 permutation insert skip_old end_old
 permutation update upsert_old end_old
+permutation delete upsert_old end_old show
 permutation insert delete_partition_old end_old compact show
 # The snapshot still has the deleted row, so it sees the key twice.
 permutation delete reinsert_old read_versions_old end_old show
