@@ -7,12 +7,12 @@
 #include "storage/bufmgr.h"
 #include "utils/snapmgr.h"
 
+#include "am/analyze.h"
 #include "am/plain_scan.h"
 #include "am/sample_scan.h"
 #include "base/compat.h"
 #include "table/insert_buffer.h"
 #include "table/row_scan.h"
-#include "table/table.h"
 
 typedef struct PlainScan
 {
@@ -21,25 +21,8 @@ typedef struct PlainScan
 	RowScan *rows; /* NULL until the first is wanted */
 	bool backward;
 	Sample *sample; /* likewise, for TABLESAMPLE */
-
-	/* ANALYZE samples blocks, so each block stands for an equal share of the rows. */
-	BlockNumber nblocks;
-	double rows_per_block;
-	double dead_rows_per_block;
-	double dead_rows_due;
-	uint64 rows_read;
-	uint64 block_start;
-	uint64 block_end;
+	Analysis *analysis;
 } PlainScan;
-
-/* Compaction leaves their index entries and their space, so they count until VACUUM has come. */
-static double
-counted_dead_rows(Relation relation)
-{
-	const PgStat_StatTabEntry *statistics = pgstat_fetch_stat_tabentry(RelationGetRelid(relation));
-
-	return statistics != NULL ? (double) compat_dead_tuples(statistics) : 0;
-}
 
 TableScanDesc
 plain_scan_begin(Relation relation, Snapshot snapshot, int nkeys, ScanKey keys,
@@ -59,12 +42,7 @@ plain_scan_begin(Relation relation, Snapshot snapshot, int nkeys, ScanKey keys,
 		(TableScanDescData) {.rs_rd = relation, .rs_snapshot = snapshot, .rs_flags = flags};
 	scan->context = CurrentMemoryContext;
 	if (flags & SO_TYPE_ANALYZE)
-	{
-		scan->base.rs_snapshot = SnapshotSelf;
-		scan->nblocks = RelationGetNumberOfBlocks(relation);
-		scan->rows_per_block = wide_table_rows(wide_table_get(relation)) / Max(scan->nblocks, 1);
-		scan->dead_rows_per_block = counted_dead_rows(relation) / Max(scan->nblocks, 1);
-	}
+		scan->analysis = analysis_begin(relation);
 	return &scan->base;
 }
 
@@ -82,6 +60,8 @@ plain_scan_end(TableScanDesc scan)
 	stop_reading((PlainScan *) scan);
 	if (((PlainScan *) scan)->sample != NULL)
 		sample_end(((PlainScan *) scan)->sample);
+	if (((PlainScan *) scan)->analysis != NULL)
+		analysis_end(((PlainScan *) scan)->analysis);
 	RelationDecrementReferenceCount(scan->rs_rd);
 	if (scan->rs_flags & SO_TEMP_SNAPSHOT)
 		UnregisterSnapshot(scan->rs_snapshot);
@@ -145,15 +125,11 @@ plain_scan_sample_row(TableScanDesc base, SampleScanState *node, TupleTableSlot 
 bool
 analyze_next_block(TableScanDesc base, ANALYZE_BLOCK_PARAMETERS)
 {
-	PlainScan *scan = (PlainScan *) base;
 	BlockNumber block = ANALYZE_BLOCK;
 
 	if (block == InvalidBlockNumber)
 		return false;
-	scan->dead_rows_due = scan->dead_rows_per_block;
-	scan->block_start = (uint64) (block * scan->rows_per_block);
-	scan->block_end =
-		block + 1 < scan->nblocks ? (uint64) ((block + 1) * scan->rows_per_block) : PG_UINT64_MAX;
+	analysis_enter_block(((PlainScan *) base)->analysis, block);
 	return true;
 }
 
@@ -161,22 +137,5 @@ bool
 analyze_next_tuple(TableScanDesc base, TransactionId oldest_xmin, double *live_rows,
 				   double *dead_rows, TupleTableSlot *slot)
 {
-	PlainScan *scan = (PlainScan *) base;
-
-	*dead_rows += scan->dead_rows_due;
-	scan->dead_rows_due = 0;
-	while (scan->rows_read < scan->block_end && plain_scan_next(base, ForwardScanDirection, slot))
-	{
-		uint64 row = scan->rows_read++;
-
-		if (row < scan->block_start)
-			continue;
-
-		/* ANALYZE sorts its sample by ctid, to measure correlation. */
-		ItemPointerSet(&slot->tts_tid, row / MaxOffsetNumber, row % MaxOffsetNumber + 1);
-		(*live_rows)++;
-		return true;
-	}
-	ExecClearTuple(slot);
-	return false;
+	return analysis_next_row(((PlainScan *) base)->analysis, live_rows, dead_rows, slot);
 }
