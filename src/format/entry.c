@@ -37,6 +37,23 @@ position_save(StringInfo buffer, const Position *position)
 	return (Position *) key_buffer_set(buffer, position, (int) position_size(position));
 }
 
+KeyCut
+key_cut_save(StringInfo buffer, KeyCut cut)
+{
+	cut.prefix = key_buffer_set(buffer, cut.prefix, cut.length);
+	return cut;
+}
+
+KeySlice
+key_slice_save(StringInfo low, StringInfo high, const KeySlice *slice)
+{
+	KeySlice saved = *slice;
+
+	saved.low = key_cut_save(low, slice->low);
+	saved.high = key_cut_save(high, slice->high);
+	return saved;
+}
+
 void
 position_builder_init(PositionBuilder *builder, const KeyLayout *layout)
 {

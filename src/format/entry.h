@@ -229,6 +229,10 @@ extern Position *position_copy(const Position *position);
 /* Copies into a buffer that is used again and again. */
 extern Position *position_save(StringInfo buffer, const Position *position);
 
+/* These copy the prefixes into buffers. */
+extern KeyCut key_cut_save(StringInfo buffer, KeyCut cut);
+extern KeySlice key_slice_save(StringInfo low, StringInfo high, const KeySlice *slice);
+
 /* Builds positions, hashing a partition key only when it differs from the one before. */
 typedef struct PositionBuilder
 {

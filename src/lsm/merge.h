@@ -25,14 +25,6 @@ typedef struct FilterVerdict
 	bool may_hold;
 } FilterVerdict;
 
-/* The entries of one source's block from "first" up to "end". */
-typedef struct Stretch
-{
-	Source *source;
-	int first;
-	int end;
-} Stretch;
-
 typedef struct Merge
 {
 	/* The current entry. */
@@ -125,16 +117,6 @@ merge_next(Merge *merge)
 	return true;
 }
 
-/*
- * For a reader that needs no order, in place of merge_next: takes from each source its entries up
- * to one position, with "columns" decoded, and returns how many stretches that makes. 0 at the end.
- * The merge must run forward. Pass the last window's stretches back, or none to read it again.
- */
-extern int merge_next_window(Merge *merge, const ColumnSet *columns, Stretch *stretches, int ndone);
-
-/* How many entries of a stretch lie below a cut. */
-extern int stretch_count_below(const Merge *merge, const Stretch *stretch, const KeyCut *cut);
-
 /* Reads the manifest again, and goes on after the last span or window that was finished. */
 extern void merge_reopen(Merge *merge);
 
@@ -203,9 +185,5 @@ merge_deletion(Merge *merge, WriterState *state)
 			   ? NULL
 			   : deletions_find(&merge->deletions, merge_position(merge), state);
 }
-
-/* These copy the prefixes into buffers. */
-extern KeyCut key_cut_save(StringInfo buffer, KeyCut cut);
-extern KeySlice key_slice_save(StringInfo low, StringInfo high, const KeySlice *slice);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "lsm/log_sweep.h"
 #include "lsm/reader.h"
+#include "lsm/window.h"
 
 typedef struct Sweep
 {
