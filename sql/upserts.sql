@@ -2,7 +2,8 @@
 \i sql/include/setup.sql
 
 CREATE TABLE wide (k text, gone int, c int, v int NOT NULL, note text, PRIMARY KEY (k, c),
-                   CONSTRAINT small CHECK (v < 1000), CHECK (tableoid <> 0)) USING widecol;
+                   CONSTRAINT small CHECK (v < 1000 AND length(k) < 3000), CHECK (tableoid <> 0))
+    USING widecol;
 CREATE TABLE twin (LIKE wide INCLUDING ALL) USING heap;
 CALL on_both('ALTER TABLE @ DROP gone');
 CALL on_both($$INSERT INTO @ SELECT 'a', g, g, 'old' FROM generate_series(1, 10) g$$);
@@ -56,7 +57,9 @@ INSERT INTO steps (rows, action) VALUES
     ($$VALUES ('a', 1, 0)$$, 'v = 1000'),
     ($$VALUES ('a', 1, 0)$$, 'v = NULL'),
     ($$VALUES ('a', 5, 0)$$, $$v = bump('@')$$),
-    ($$VALUES ('a', 5, bump('@'))$$, 'v = t.v + 100');
+    ($$VALUES ('a', 5, bump('@'))$$, 'v = t.v + 100'),
+    ($$VALUES (repeat('k', 9000), 1, 0)$$, 'v = 0'),
+    ($$VALUES ('a', 4, 0)$$, $$v = 44 WHERE t.ctid = (SELECT ctid FROM @ WHERE (k, c) = ('a', 4))$$);
 
 CREATE FUNCTION try_step(step steps, OUT outcome text, OUT as_heap bool) LANGUAGE plpgsql AS $$
 BEGIN

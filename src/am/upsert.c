@@ -31,11 +31,8 @@ find_row(Relation relation, TupleTableSlot *proposed, Snapshot snapshot, ItemPoi
 	const Position *version = probe_find_visible(table, key, position_key_length(key), snapshot);
 
 	if (version != NULL)
-		handle_assign(relation, version, HANDLES_PRIVATE, handle);
+		handle_assign(relation, version, handle_use_for_write(HANDLES_PRIVATE), handle);
 	scratch_leave(caller);
-
-	wide_table_count_lookup(relation);
-	compat_count_rows_read(relation, false, version != NULL);
 	return version != NULL;
 }
 
@@ -49,7 +46,6 @@ check_constraints(ResultRelInfo *target, TupleTableSlot *row, EState *estate)
 static bool
 try_insert(ResultRelInfo *target, TupleTableSlot *proposed, EState *estate)
 {
-	check_constraints(target, proposed, estate);
 	insert_rows(target->ri_RelationDesc, &proposed, 1, estate->es_output_cid);
 	if (handle_is_duplicate(&proposed->tts_tid))
 		return false;
@@ -88,7 +84,6 @@ try_update(ResultRelInfo *target, TupleTableSlot *proposed, ItemPointer handle, 
 					&failure) != TM_Ok)
 		return false;
 
-	check_constraints(target, proposed, estate);
 	context->ecxt_scantuple = action->oc_Existing;
 	context->ecxt_innertuple = proposed;
 	context->ecxt_outertuple = NULL;
@@ -96,6 +91,25 @@ try_update(ResultRelInfo *target, TupleTableSlot *proposed, ItemPointer handle, 
 		update_locked_row(target, ExecProject(action->oc_ProjInfo), handle, estate);
 	ExecClearTuple(action->oc_Existing);
 	ResetExprContext(context);
+	return true;
+}
+
+/* ModifyTable checks a row again, which is harmless: PostgreSQL takes CHECK to be immutable. */
+static bool
+try_upsert(ResultRelInfo *target, TupleTableSlot *proposed, EState *estate)
+{
+	Relation relation = target->ri_RelationDesc;
+	ItemPointerData handle;
+	bool found;
+
+	check_constraints(target, proposed, estate);
+	found = find_row(relation, proposed, estate->es_snapshot, &handle);
+	if (!(found ? try_update(target, proposed, &handle, estate)
+				: try_insert(target, proposed, estate)))
+		return false;
+
+	wide_table_count_lookup(relation);
+	compat_count_rows_read(relation, false, found);
 	return true;
 }
 
@@ -110,13 +124,8 @@ next_row_for_executor(PlanState *subplan)
 	for (;;)
 	{
 		TupleTableSlot *proposed = subplan->ExecProcNodeReal(subplan);
-		ItemPointerData handle;
 
-		if (TupIsNull(proposed))
-			return proposed;
-		if (find_row(target->ri_RelationDesc, proposed, estate->es_snapshot, &handle)
-				? !try_update(target, proposed, &handle, estate)
-				: !try_insert(target, proposed, estate))
+		if (TupIsNull(proposed) || !try_upsert(target, proposed, estate))
 			return proposed;
 		ResetPerTupleExprContext(estate);
 	}

@@ -209,7 +209,7 @@ index_cursor_seek(IndexCursor *cursor, const Source *source, const Run *run, con
 
 		if (node == NULL)
 			return SOURCE_STALE;
-		prefetch_bytes(node, Min(cursor->item.child.size, 2 * NODE_BYTES));
+		prefetch_bytes(node, Min(cursor->item.child.size, (uint64) 2 * NODE_BYTES));
 		take_item(cursor, level, node, last_item_below(node, cut));
 	}
 	return SOURCE_READY;
