@@ -42,14 +42,13 @@ analysis_begin(Relation relation)
 	Analysis *analysis = palloc0(sizeof(Analysis));
 	BlockNumber nblocks = RelationGetNumberOfBlocks(relation);
 	TupleDesc descriptor = RelationGetDescr(relation);
-	bool *wanted = palloc(descriptor->natts);
+	bool *wanted = palloc0(descriptor->natts);
 
 	analysis->nblocks = nblocks;
 	analysis->rows_per_block = wide_table_rows(wide_table_get(relation)) / Max(nblocks, 1);
 	analysis->dead_rows_per_block = counted_dead_rows(relation) / Max(nblocks, 1);
 
-	for (int i = 0; i < descriptor->natts; i++)
-		wanted[i] = !TupleDescAttr(descriptor, i)->attisdropped;
+	column_flags_add(descriptor, bms_make_singleton(WHOLE_ROW_MEMBER), wanted);
 	analysis->rows = row_scan_begin(relation, SnapshotSelf, wanted, HANDLES_NONE);
 	row_scan_set_batched(analysis->rows);
 	row_scan_count(analysis->rows, false);

@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
 #include "access/tupmacs.h"
 #include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
@@ -40,7 +39,7 @@ tree_descriptor(Relation relation)
 void
 column_flags_add(TupleDesc descriptor, const Bitmapset *attributes, bool *flags)
 {
-	bool whole_row = bms_is_member(-FirstLowInvalidHeapAttributeNumber, attributes);
+	bool whole_row = bms_is_member(WHOLE_ROW_MEMBER, attributes);
 
 	for (int i = 0; i < descriptor->natts; i++)
 		flags[i] |= (whole_row && !TupleDescAttr(descriptor, i)->attisdropped) ||

@@ -5,6 +5,7 @@
 #ifndef WIDECOL_TREE_H
 #define WIDECOL_TREE_H
 
+#include "access/sysattr.h"
 #include "access/tupdesc.h"
 #include "nodes/bitmapset.h"
 #include "storage/block.h"
@@ -55,7 +56,10 @@ typedef struct ColumnSet
 /* A table's own, or else a new one: an index's key columns, and a bytea that names a row. */
 extern TupleDesc tree_descriptor(Relation relation);
 
-/* Sets the flags of some attributes, numbered as pull_varattnos does. 0 stands for all. */
+/* Attribute 0, which stands for all, as pull_varattnos numbers it. */
+#define WHOLE_ROW_MEMBER (-FirstLowInvalidHeapAttributeNumber)
+
+/* Sets the flags of some attributes, numbered in that way. */
 extern void column_flags_add(TupleDesc descriptor, const Bitmapset *attributes, bool *flags);
 
 /* "wanted" has a flag per attribute; NULL stands for all that are not dropped. */

@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
-#include "access/xact.h"
 #include "catalog/pg_trigger.h"
 #include "common/hashfn.h"
 #include "common/pg_prng.h"
@@ -16,6 +15,7 @@
 #include "utils/rel.h"
 
 #include "base/compat.h"
+#include "base/transaction.h"
 #include "table/handle.h"
 #include "table/handle_store.h"
 
@@ -228,8 +228,7 @@ watch_for_ctid(QueryDesc *query, int flags)
 static void
 end_transaction(XactEvent event, void *argument)
 {
-	if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PARALLEL_PRE_COMMIT ||
-		event == XACT_EVENT_PRE_PREPARE)
+	if (!event_ends_transaction(event))
 		return;
 
 	base += store_length() / RECORD_UNIT;

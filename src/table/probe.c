@@ -4,11 +4,11 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
+#include "base/transaction.h"
 #include "mvcc/predicate.h"
 #include "table/probe.h"
 #include "table/row.h"
@@ -29,8 +29,7 @@ static int next_taken;
 static void
 end_transaction(XactEvent event, void *argument)
 {
-	if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PARALLEL_PRE_COMMIT ||
-		event == XACT_EVENT_PRE_PREPARE)
+	if (!event_ends_transaction(event))
 		return;
 
 	for (Probe *probe = probes; probe < probes + KEPT_PROBES && probe->table != NULL; probe++)
